@@ -1,0 +1,61 @@
+"""The headers that a dead letter gains, which `json/dead-letter.schema.json` describes.
+
+Its key, value, timestamp and own headers stay as they came, so that it can be sent again.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import cast
+
+from schemas.post import REASONS, Reason
+from schemas.records import Origin
+
+Header = tuple[str, bytes]
+
+_PREFIX = "durula."
+_REASON = "durula.reason"
+_DETAIL = "durula.detail"
+_TOPIC = "durula.origin.topic"
+_PARTITION = "durula.origin.partition"
+_OFFSET = "durula.origin.offset"
+_DROPPED = "durula.content_dropped"
+
+
+@dataclass(frozen=True, slots=True)
+class DeadLetter:
+    """Why a record was set aside. `content_dropped` marks one that was too large to carry anything but this."""
+
+    reason: Reason
+    detail: str
+    origin: Origin
+    content_dropped: bool = False
+
+    def headers(self, original: Iterable[Header] = ()) -> list[Header]:
+        """Give the record's own headers, followed by ours."""
+        ours = {
+            _REASON: self.reason,
+            _DETAIL: self.detail,
+            _TOPIC: self.origin["topic"],
+            _PARTITION: str(self.origin["partition"]),
+            _OFFSET: str(self.origin["offset"]),
+        }
+        if self.content_dropped:
+            ours[_DROPPED] = "true"
+        return original_headers(original) + [(name, value.encode(errors="replace")) for name, value in ours.items()]
+
+    @classmethod
+    def from_headers(cls, headers: Iterable[Header]) -> "DeadLetter | None":
+        """Read our headers back. Gives None for a record that is not a dead letter of ours."""
+        ours = {name: value.decode(errors="replace") for name, value in headers if name.startswith(_PREFIX) and value}
+        if ours.get(_REASON) not in REASONS:
+            return None
+        try:
+            origin = Origin(topic=ours[_TOPIC], partition=int(ours[_PARTITION]), offset=int(ours[_OFFSET]))
+        except (KeyError, ValueError):
+            return None
+        return cls(cast("Reason", ours[_REASON]), ours.get(_DETAIL, ""), origin, _DROPPED in ours)
+
+
+def original_headers(headers: Iterable[Header]) -> list[Header]:
+    """Give a record's headers without ours, as they were before it was set aside."""
+    return [(name, value) for name, value in headers if not name.startswith(_PREFIX)]

@@ -1,0 +1,56 @@
+"""X API v2 and Twitter v1.1."""
+
+from schemas.documents import Document, child, id_of, is_foreign_tag, text_of
+from schemas.post import Post, UnreadableRecord
+
+# What the streams send besides posts. Other records without text are refused, so that a wrong feed is noticed.
+_NOTICES = frozenset(
+    {
+        "control",
+        "disconnect",
+        "drop",
+        "error",
+        "errors",
+        "event",
+        "friends",
+        "info",
+        "limit",
+        "meta",
+        "scrub_geo",
+        "status_withheld",
+        "title",
+        "tweet_edit",
+        "undrop",
+        "user_withheld",
+        "warning",
+        "withheld",
+    }
+)
+
+
+def extract(document: Document) -> Post:
+    """Find the fullest text of a post, or of the post that it reposts."""
+    if type(document.get("data")) is list:
+        raise UnreadableRecord("wrong_type", "'data' is a page of posts: send one post a record")
+    event = child(document, "data") or document
+    if deletion := child(event, "delete"):
+        return Post(_id(child(deletion, "status") or child(deletion, "tweet")), "", status="deleted")
+    source = child(event, "retweeted_status") or event
+    text = (
+        (child(source, "note_tweet") or child(source, "note_post")).get("text")
+        or child(source, "extended_tweet").get("full_text")
+        or source.get("full_text")
+        or source.get("text", source.get("full_text"))
+    )
+    if text is None and not _NOTICES.isdisjoint(event):
+        return Post(None, "", status="not_a_post")
+    return Post(_id(event), _unescape(text_of(text, "text")), tagged_foreign=is_foreign_tag(source.get("lang")))
+
+
+def _id(tweet: Document) -> str | None:
+    return id_of(tweet.get("id_str") or tweet.get("id"))
+
+
+def _unescape(text: str) -> str:
+    # X escapes these three alone. A general HTML decoder would turn "&notlar" into "¬lar".
+    return text.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&")
