@@ -9,7 +9,7 @@ import orjson
 import typer
 
 from normalizer import Normalizer
-from normalizer.methods import METHODS
+from normalizer.methods import METHODS, mask_of, names_of
 from normalizer.result import DEFAULT_MIN_CONFIDENCE
 from schemas.feeds import DEFAULT_MAX_TEXT_LENGTH
 from worker import options
@@ -57,7 +57,7 @@ def evaluate(
     from normalizer import evaluation
 
     with one_line_errors():
-        methods = _chosen_methods(_names(only), _names(without))
+        methods = names_of(mask_of(_names(only) or METHODS) & ~mask_of(_names(without)))
         normalizer = Normalizer.load(
             model=model, dictionary=dictionary, case=case, min_confidence=min_confidence, methods=methods
         )
@@ -172,12 +172,6 @@ def _needing_train_extra() -> Iterator[None]:
 
 def _names(lists: list[str] | None) -> list[str]:
     return [name for names in lists or () for name in names.replace(",", " ").split()]
-
-
-def _chosen_methods(only: list[str], without: list[str]) -> list[str] | None:
-    if unknown := [name for name in only + without if name not in METHODS]:
-        raise ValueError(f"no method is named {unknown[0]!r}; the methods are {', '.join(METHODS)}")
-    return [name for name in only or METHODS if name not in without] if only or without else None
 
 
 def _print_figures(figures: dict[str, Any]) -> None:
