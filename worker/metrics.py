@@ -14,7 +14,7 @@ from prometheus_client.metrics import disable_created_metrics
 from prometheus_client.registry import Collector
 from prometheus_client.utils import floatToGoString
 
-from normalizer.result import Method
+from normalizer.result import Method, Usage
 from schemas import REASONS
 from schemas.records import STATUSES
 
@@ -91,6 +91,7 @@ class Metrics:
             ["partition"],
             registry=self.registry,
         )
+        self._lagging: set[int] = set()
         self.offsets_lost = self._counter(
             "durula_offsets_lost_total", "Input offsets that retention deleted before this group had read them."
         )
@@ -114,6 +115,23 @@ class Metrics:
         Info("durula_build", "Versions of Durula and Python.", registry=self.registry).info(
             {"version": version("durula"), "python": platform.python_version()}
         )
+
+    def count_usage(self, before: Usage, after: Usage) -> None:
+        """Count what the normalizer did for one batch."""
+        self.cache_lookups.inc(after.cache_lookups - before.cache_lookups)
+        self.cache_misses.inc(after.cache_misses - before.cache_misses)
+        self.seq2seq_words.inc(after.seq2seq_words - before.seq2seq_words)
+        self.stage_duration.labels("lookup").observe(after.lookup_seconds - before.lookup_seconds)
+        self.stage_duration.labels("seq2seq").observe(after.seq2seq_seconds - before.seq2seq_seconds)
+        self.stage_duration.labels("choose").observe(after.choose_seconds - before.choose_seconds)
+
+    def set_lags(self, lags: dict[int, int]) -> None:
+        """Show these partitions' lag, and no longer that of any other."""
+        for partition in self._lagging - lags.keys():
+            self.lag.remove(partition)
+        for partition, lag in lags.items():
+            self.lag.labels(partition).set(lag)
+        self._lagging = set(lags)
 
     def _counter(self, name: str, documentation: str, **label: Sequence[str]) -> Counter:
         """Declare a counter with at most one label. Its series start at zero, so that `rate` sees a first event."""

@@ -1,0 +1,212 @@
+"""Real worker processes, with topics and a group of their own on a broker."""
+
+import json
+import os
+import re
+import signal
+import subprocess
+import sys
+import uuid
+from collections import defaultdict
+from urllib.error import HTTPError
+from urllib.request import ProxyHandler, build_opener
+
+from prometheus_client.parser import text_string_to_metric_families
+
+from tests.worker.brokers import PATIENCE_SECONDS, Reader, wait_until
+
+DURULA = (sys.executable, "-m", "worker")
+TEXT = "slm nasi gidiyo bugun hava cok guzel"
+
+
+def environment(settings):
+    ours = {f"DURULA_{name.upper()}": str(value) for name, value in settings.items()}
+    return {name: value for name, value in os.environ.items() if not name.startswith("DURULA_")} | ours
+
+
+def patched(code):
+    """Give a `durula` command that runs this Python first, which is how a test makes the product itself fail."""
+    return (sys.executable, "-c", f"{code}\nfrom worker.cli import main\nmain()")
+
+
+class Worker:
+    def __init__(self, settings, folder, command=DURULA):
+        self._log_path = folder / f"worker-{uuid.uuid4().hex[:8]}.log"
+        with self._log_path.open("wb") as log:
+            self.process = subprocess.Popen(
+                [*command, "worker"], env=environment(settings), cwd=folder, stdout=log, stderr=log
+            )
+
+    @property
+    def log(self):
+        return self._log_path.read_text(errors="replace")
+
+    def wait_for(self, condition, what):
+        def holds():
+            ended = self.process.poll() is not None
+            value = condition()
+            assert value or not ended, f"the worker ended before {what}:\n{self.log}"
+            return value
+
+        return wait_until(holds, lambda: f"{what}:\n{self.log}")
+
+    def wait_for_log(self, pattern):
+        return self.wait_for(lambda: re.search(pattern, self.log), f"{pattern!r} in its log")
+
+    @property
+    def address(self):
+        return self.wait_for_log(r"/readyz on ([\d.]+:\d+)")[1]
+
+    def get(self, path):
+        try:
+            with build_opener(ProxyHandler({})).open(f"http://{self.address}{path}", timeout=30) as response:
+                return response.status, response.read().decode()
+        except HTTPError as error:
+            with error:
+                return error.code, error.read().decode()
+
+    def wait_for_status(self, path, status):
+        self.wait_for(lambda: self.get(path)[0] == status, f"{status} from {path}")
+
+    def wait_until_ready(self):
+        self.wait_for_status("/readyz", 200)
+        return self
+
+    def samples(self, name):
+        families = text_string_to_metric_families(self.get("/metrics")[1])
+        return [sample for family in families for sample in family.samples if sample.name == name]
+
+    def metric(self, name, **labels):
+        """Give the sum of the series that have these labels."""
+        return sum(sample.value for sample in self.samples(name) if labels.items() <= sample.labels.items())
+
+    def wait_for_metric(self, name, least, **labels):
+        self.wait_for(lambda: self.metric(name, **labels) >= least, f"{name}{labels} to reach {least}")
+
+    def wait_for_partitions(self, count):
+        self.wait_for(lambda: len(self.samples("durula_lag_records")) == count, f"{count} partitions")
+
+    def exit_status(self, timeout=PATIENCE_SECONDS):
+        return self.process.wait(timeout)
+
+    def terminate(self):
+        """Send SIGTERM, and give the exit status that must follow within 10 s."""
+        self.process.send_signal(signal.SIGTERM)
+        return self.exit_status(10)
+
+    def kill(self):
+        self.process.kill()
+        self.process.wait()
+
+
+class Pipeline:
+    """Three topics, a group, and the workers started on them, which end with the `with` block."""
+
+    def __init__(self, broker, folder):
+        self.broker = broker
+        self.group = f"durula-{uuid.uuid4().hex[:10]}"
+        self.input, self.output, self.dead = (f"{self.group}.{name}" for name in ("raw", "normalized", "dead"))
+        self.sent = 0
+        self._folder = folder
+        self._workers = []
+        self._readers = {}
+        self._producer = None
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_error):
+        for worker in self._workers:
+            worker.kill()
+        for reader in self._readers.values():
+            reader.close()
+
+    def create_topics(self, partitions=4, output_partitions=None):
+        self.partitions = partitions
+        self.broker.create_topic(self.input, partitions)
+        self.broker.create_topic(self.output, output_partitions or partitions)
+        self.broker.create_topic(self.dead, partitions)
+        return self
+
+    @property
+    def settings(self):
+        names = {"group": self.group, "input_topic": self.input, "dead_letter_topic": self.dead}
+        return self.broker.settings | names | {"output_topic": self.output, "metrics_port": 0, "session_timeout": 6}
+
+    def start(self, command=DURULA, **settings):
+        self._workers.append(Worker(self.settings | settings, self._folder, command))
+        return self._workers[-1]
+
+    @property
+    def producer(self):
+        if self._producer is None:
+            self._producer = self.broker.producer()
+        return self._producer
+
+    def send(self, *values, partition=0, **details):
+        """Send bytes and None as they are, and anything else as JSON."""
+        for value in values:
+            data = value if value is None or isinstance(value, bytes) else json.dumps(value).encode()
+            self.producer.produce(self.input, data, partition=partition, **details)
+        assert self.producer.flush(PATIENCE_SECONDS) == 0
+
+    def send_numbered(self, count, text=TEXT, producer=None):
+        """Send posts whose ids go on from the last call's, under 20 keys that each stay on one partition."""
+        producer = self.producer if producer is None else producer
+        for number in range(self.sent, self.sent + count):
+            value = json.dumps({"id": str(number), "text": text}).encode()
+            producer.produce(self.input, value, b"key-%d" % (number % 20), partition=number % 20 % self.partitions)
+            if number % 10_000 == 0:
+                producer.flush(PATIENCE_SECONDS)
+        assert producer.flush(PATIENCE_SECONDS) == 0
+        self.sent += count
+
+    def reader(self, topic):
+        if topic not in self._readers:
+            self._readers[topic] = Reader(self.broker, topic)
+        return self._readers[topic]
+
+    def results(self, count):
+        return [json.loads(message.value()) for message in self.reader(self.output).at_least(count)]
+
+    def dead_letters(self, count):
+        return self.reader(self.dead).at_least(count)
+
+    def committed(self):
+        return self.broker.committed(self.group, self.input)
+
+    def assert_all_arrive(self):
+        """Wait for every numbered post, check that each key's posts first came in order, and count duplicates."""
+        reader, tally = self.reader(self.output), Tally()
+
+        def complete(messages):
+            tally.add(messages[tally.records :])
+            return len(tally.numbers) >= self.sent
+
+        reader.until(complete, f"{self.sent} distinct posts")
+        assert tally.numbers == set(range(self.sent))
+        assert not tally.out_of_order
+        return tally.duplicates
+
+
+class Tally:
+    """Keeps count of the results of numbered posts."""
+
+    def __init__(self):
+        self.records = 0
+        self.out_of_order = 0
+        self.numbers = set()
+        self._latest = defaultdict(int)
+
+    def add(self, messages):
+        self.records += len(messages)
+        for message in messages:
+            number = int(json.loads(message.value())["id"])
+            if number not in self.numbers:
+                self.numbers.add(number)
+                self.out_of_order += number < self._latest[message.key()]
+                self._latest[message.key()] = number
+
+    @property
+    def duplicates(self):
+        return self.records - len(self.numbers)

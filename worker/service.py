@@ -1,0 +1,153 @@
+"""The life of a worker process: start, run until a signal or an error, then drain and leave."""
+
+import asyncio
+import gc
+import logging
+import os
+import signal
+import time
+from collections.abc import Coroutine
+from contextlib import suppress
+from typing import Any, NoReturn
+
+import faust
+from aiokafka.errors import KafkaError
+
+from normalizer import Normalizer
+from worker.batch import Batch
+from worker.cluster import Cluster
+from worker.delivery_report import DeliveryReport
+from worker.dictionary_reload import follow_dictionary, stamp_of
+from worker.failure import Failure
+from worker.faust_slices import SliceApp
+from worker.health import Health, serve_http
+from worker.logs import configure_logs, describe
+from worker.metrics import Metrics
+from worker.processor import Processor
+from worker.publisher import Publisher
+from worker.settings import PREFIX, WorkerSettings, variable_of
+
+log = logging.getLogger(__name__)
+
+# With the batch being normalized when the signal comes, these stay within the 10 s that Docker allows for a stop.
+_DRAIN_SECONDS = 5
+_LEAVE_SECONDS = 1.5
+
+
+class Service:
+    """Building one checks every setting that can be checked without a broker."""
+
+    def __init__(self, settings: WorkerSettings) -> None:
+        self._settings = settings
+        self._cluster = Cluster(settings)
+        self._metrics = Metrics()
+        self._dictionary_stamp = stamp_of(settings.dictionary) if settings.dictionary else None
+        normalizer = Normalizer.load(
+            model=settings.model,
+            dictionary=settings.dictionary,
+            case=settings.case,
+            min_confidence=settings.min_confidence,
+        )
+        self._processor = Processor(settings, normalizer, self._metrics)
+        self._publisher = Publisher(self._cluster, settings, self._processor.shrink)
+        self._report = DeliveryReport(self._metrics)
+        self._health = Health(time.monotonic())
+        self._app = SliceApp(settings, self._cluster, self._metrics)
+        self._app.run_agent(self._normalize_posts)
+        self._stopping = False
+        serve_http(settings.metrics_host, settings.metrics_port, self._health, self._metrics)
+
+    async def _normalize_posts(self, stream: faust.Stream[Batch]) -> None:
+        """The agent. Offsets are committed only up to the last ack, and the ack follows the broker's confirmation."""
+        async for event in stream.noack().events():
+            batch: Batch = event.value
+            outgoing = self._processor.process(batch)
+            with self._metrics.stage_duration.labels("deliver").time():
+                delivered = await self._publisher.publish(outgoing)
+            self._report.add(delivered, batch.fetched_at)
+            event.ack()
+
+    async def run(self, stop: asyncio.Event) -> int:
+        """Work until `stop` is set or something fails, and give the exit status."""
+        settings, normalizer = self._settings, self._processor.normalizer
+        log.info("Model %s, dictionary %s", normalizer.model_id, normalizer.dictionary_id or "none")
+        jobs = [stop.wait(), self._consume(), self._watch_loop(), self._report.keep_logging()]
+        if settings.dictionary:
+            jobs.append(follow_dictionary(settings.dictionary, self._dictionary_stamp, self._processor, self._metrics))
+        try:
+            await _first_of(*jobs)
+        except Exception as error:
+            log.critical("Stopping: %s", describe(error), exc_info=not isinstance(error, Failure | KafkaError))
+            await self._stop()
+            return 1
+        log.info("Stopping on a signal")
+        return 0 if await self._stop() else 1
+
+    async def _consume(self) -> None:
+        await self._cluster.wait_until_prepared(self._settings)
+        await self._publisher.connect({self._settings.output_topic, self._settings.dead_letter_topic})
+        await self._app.start()
+        # All that lives this long lives for good, and a batch's objects go by reference count: spare the collector.
+        gc.freeze()
+        gc.set_threshold(50_000)
+        await _first_of(self._app.consumer.pump(), self._watch_broker(), self._app.wait_until_stopped())
+        if self._app.crash_reason:
+            raise self._app.crash_reason
+
+    async def _watch_loop(self) -> None:
+        consumer = self._app.consumer
+        while True:
+            self._health.loop_ran_at = time.monotonic()
+            self._health.consuming = consumer.joined and not self._stopping
+            self._metrics.set_lags(consumer.lags() if consumer.joined else {})
+            await asyncio.sleep(0.5)
+
+    async def _watch_broker(self) -> None:
+        async for _ in self._cluster.answers(self._settings.input_topic):
+            self._health.broker_answered_at = time.monotonic()
+
+    async def _stop(self) -> bool:
+        """Finish the batch in flight, commit and leave. False if the broker did not let the first two happen."""
+        self._stopping = True
+        consumer = self._app.consumer
+        if not consumer.joined:
+            return True
+        try:
+            await asyncio.wait_for(consumer.retire(), _DRAIN_SECONDS)
+        except (TimeoutError, KafkaError) as error:
+            log.error("Could not deliver and commit all (%s); the next worker reads it again", describe(error))
+            return False
+        finally:
+            self._report.log_dead_letters()
+        with suppress(TimeoutError, KafkaError):
+            await asyncio.wait_for(consumer.leave(), _LEAVE_SECONDS)
+        log.info("Committed all that was delivered")
+        return True
+
+
+async def _first_of(*jobs: Coroutine[Any, Any, Any]) -> None:
+    """Return or raise as the first job to end does. The others go on, since stopping needs them."""
+    tasks = [asyncio.create_task(job) for job in jobs]
+    done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
+    for task in done:
+        task.result()
+
+
+def run_worker(settings: WorkerSettings) -> None:
+    """Be a worker until the process ends. Only a wrong setting gets back to the caller, as a `ValueError`."""
+    configure_logs(settings)
+    asyncio.run(_main(settings))
+
+
+async def _main(settings: WorkerSettings) -> NoReturn:
+    stop = asyncio.Event()
+    for number in (signal.SIGTERM, signal.SIGINT):
+        asyncio.get_running_loop().add_signal_handler(number, stop.set)
+    service = Service(settings)
+    known = set(map(variable_of, WorkerSettings.model_fields))
+    if unknown := sorted(name for name in os.environ if name.startswith(PREFIX) and name not in known):
+        log.warning("These variables are not settings, and are ignored: %s", ", ".join(unknown))
+    status = await service.run(stop)
+    logging.shutdown()
+    # A normal exit would wait for Faust's thread and aiokafka's tasks, and they for a broker that may be gone.
+    os._exit(status)
