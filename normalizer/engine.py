@@ -1,0 +1,230 @@
+"""The normalizer: read, choose in context, recase."""
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from time import perf_counter
+from typing import Any, get_args
+
+from normalizer import methods as method_names
+from normalizer import turkish
+from normalizer.bundle import SHIPPED, Bundle, read_manifest
+from normalizer.candidate import KEEP
+from normalizer.context import Choice, Context
+from normalizer.dictionary import Dictionary, Entries, read_dictionary
+from normalizer.fallback import Fallback
+from normalizer.lexicon import Lexicon
+from normalizer.merges import Merges
+from normalizer.reader import Reader
+from normalizer.recaser import Recaser
+from normalizer.result import DEFAULT_MIN_CONFIDENCE, Case, Edit, Explanation, Proposal, Result, Span, Usage, apply_edits
+from normalizer.tokens import (
+    FOREIGN_WORD,
+    HAS_CHOICE,
+    LISTED,
+    MAY_JOIN,
+    ONE_UNKNOWN,
+    SHOUTED,
+    START,
+    TURKISH_WORD,
+    Token,
+    starts_of,
+)
+
+# Posts are worked through this many at a time, so a batch of any size takes the same working memory.
+_POSTS_AT_ONCE = 1000
+_FOREIGN_WORDS_PER_TURKISH = 5
+_NO_CHOICES: dict[int, Choice] = {}
+
+
+@dataclass(frozen=True)
+class Options:
+    model: Path
+    case: Case
+    min_confidence: float
+    methods: int
+    entries: Entries | None = None
+    dictionary_id: str | None = None
+
+
+class Model:
+    """The parts of a bundle that no option changes."""
+
+    def __init__(self, folder: Path) -> None:
+        self.id: str = read_manifest(folder)["model_id"]
+        self.bundle = Bundle(folder)
+        self.lexicon = Lexicon(self.bundle)
+        self.context = Context(self.bundle, self.lexicon)
+        self.fallback = Fallback(self.lexicon, self.bundle.graph("seq2seq"), self.bundle.graph("fallback"))
+
+
+class Normalizer:
+    """Safe to share between threads, and to send to another process."""
+
+    def __init__(self, options: Options, model: Model | None = None, usage: Usage | None = None) -> None:
+        self._options = options
+        self._model = model = model or Model(options.model)
+        self.model_id, self.dictionary_id = model.id, options.dictionary_id
+        self.lexicon = lexicon = model.lexicon
+        self.usage = usage or Usage()
+        self._dictionary = Dictionary(options.entries, lexicon) if options.entries else None
+        self._merges = Merges(model.bundle, lexicon, options.min_confidence)
+        self._recaser = Recaser(lexicon, model.context.bigrams, options.case)
+        self.reader = Reader(
+            lexicon, model.fallback, self._merges, self._recaser, self._dictionary, options.methods, self.usage
+        )
+
+    @classmethod
+    def load(
+        cls,
+        model: Path | str | None = None,
+        dictionary: Path | str | None = None,
+        case: Case = "restore",
+        min_confidence: float = DEFAULT_MIN_CONFIDENCE,
+        methods: Iterable[str] = method_names.METHODS,
+    ) -> "Normalizer":
+        """Open the shipped bundle, or the one in `model`. `methods` limits whose candidates can be chosen."""
+        if case not in get_args(Case):
+            raise ValueError(f"case must be one of {', '.join(get_args(Case))}")
+        if not 0 <= min_confidence <= 1:
+            raise ValueError("min_confidence must be from 0 to 1")
+        folder = SHIPPED if model is None else Path(model).resolve()
+        listed = () if dictionary is None else read_dictionary(Path(dictionary))
+        return cls(Options(folder, case, min_confidence, method_names.mask_of(methods), *listed))
+
+    def with_dictionary(self, path: Path | str) -> "Normalizer":
+        """A normalizer that shares this one's model, options and usage totals."""
+        entries, dictionary_id = read_dictionary(Path(path))
+        return Normalizer(replace(self._options, entries=entries, dictionary_id=dictionary_id), self._model, self.usage)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _reopen, (self._options,)
+
+    def normalize(self, text: str) -> Result:
+        return self.normalize_batch([text])[0]
+
+    def normalize_batch(
+        self, texts: Iterable[str], protected: Sequence[Sequence[Span]] | None = None
+    ) -> list[Result]:
+        """`protected` gives, for each text, spans that no edit may touch."""
+        if isinstance(texts, str):
+            raise TypeError("normalize_batch takes a list of posts; call normalize for one")
+        texts = list(texts)
+        usage, results = self.usage, []
+        for start in range(0, len(texts), _POSTS_AT_ONCE):
+            some = texts[start : start + _POSTS_AT_ONCE]
+            started = perf_counter() - usage.seq2seq_seconds
+            posts = self.reader.read(some)
+            read = perf_counter()
+            results += map(self._normalize, some, posts)
+            usage.lookup_seconds += max(0.0, read - usage.seq2seq_seconds - started)
+            usage.choose_seconds += perf_counter() - read
+        for text, result, spans in zip(texts, results, protected, strict=True) if protected else ():
+            if spans:
+                result.edits = _outside(result.edits, spans)
+                result.text = apply_edits(text, result.edits)
+        return results
+
+    def explain(self, text: str) -> list[Explanation]:
+        """Each word's candidates, and what was written for it."""
+        tokens = self.reader.read([text])[0]
+        written = {edit.start: edit.replacement for edit in self._normalize(text, tokens).edits}
+        once, twice, _ = gather_signals(tokens)
+        tokens, choices = self._choose(text, tokens, once, twice)
+        explanations = []
+        for index, (token, start) in enumerate(zip(tokens, starts_of(text, tokens), strict=True)):
+            if token.form or not token.quiet:
+                priors = [math.exp(option.score) for option in token.candidates]
+                chances = priors
+                if index in choices:
+                    _, confidence, totals = choices[index]
+                    chances = [confidence * math.exp(total - max(totals)) for total in totals]
+                own = () if token.method != "dictionary" else ("dictionary",)
+                proposals = [
+                    Proposal(option.text, own or (method_names.names_of(option.methods) if option.kind else ("keep",)), prior, chance)
+                    for option, prior, chance in zip(token.candidates, priors, chances, strict=True)
+                ]
+                proposals.sort(key=lambda proposal: -proposal.probability)
+                end = start + len(token.text)
+                explanations.append(Explanation(start, end, token.text, written.get(start, token.text), tuple(proposals)))
+        return explanations
+
+    def _choose(self, text: str, tokens: list[Token], once: int, twice: int) -> tuple[list[Token], dict[int, Choice]]:
+        if once & LISTED and self._dictionary:
+            tokens = self._dictionary.apply(text, tokens)
+        if once & MAY_JOIN:
+            tokens = self._merges.apply(text, tokens)
+        return tokens, self._model.context.choose(tokens, once, twice) if once & HAS_CHOICE else _NO_CHOICES
+
+    def _normalize(self, text: str, tokens: list[Token]) -> Result:
+        once, twice, tally = gather_signals(tokens)
+        unknown_words, words = divmod(tally, ONE_UNKNOWN)
+        if once & FOREIGN_WORD and _is_foreign(tokens):
+            return Result(text, [], True, words, unknown_words)
+        tokens, choices = self._choose(text, tokens, once, twice)
+        write, min_confidence, shouting = self._recaser.write, self._options.min_confidence, twice & SHOUTED > 0
+        edits = []
+        place, end = START, 0
+        for index, token in enumerate(tokens):
+            original = token.text
+            end = text.find(original, end) + len(original)
+            if not token.quiet or (place == START and token.form):
+                if index in choices:
+                    choice, confidence, _ = choices[index]
+                else:
+                    choice = token.candidates[0]
+                    confidence = math.exp(choice.score)
+                if choice.kind and confidence < min_confidence:
+                    choice = self.lexicon.candidate(token.form or original, 0.0, KEEP, 0)
+                if token.form:
+                    written = write(tokens, index, choice, place, shouting)
+                else:
+                    written = choice.text
+                    if place == START and choice.kind and self._options.case == "restore" and written.islower():
+                        written = turkish.capitalize(written)
+                if written != original:
+                    if choice.kind:
+                        edits.append(Edit(end - len(original), end, original, written, token.method, round(confidence, 3)))
+                    else:
+                        method = "case" if token.typed == original else "orthography"
+                        edits.append(Edit(end - len(original), end, original, written, method, 1.0))
+            place = token.next_place[place]
+        return Result(apply_edits(text, edits) if edits else text, edits, False, words, unknown_words)
+
+
+def gather_signals(tokens: list[Token]) -> tuple[int, int, int]:
+    """The signals that at least one token sends, those that at least two do, and the sum of the tallies."""
+    once = twice = tally = 0
+    for token in tokens:
+        twice |= once & token.signals
+        once |= token.signals
+        tally += token.tally
+    return once, twice, tally
+
+
+def _is_foreign(tokens: list[Token]) -> bool:
+    foreign = sum([token.signals & FOREIGN_WORD > 0 for token in tokens])
+    turkish_words = sum([token.signals & (TURKISH_WORD | LISTED) > 0 for token in tokens])
+    return foreign > _FOREIGN_WORDS_PER_TURKISH * turkish_words
+
+
+def _outside(edits: list[Edit], spans: Sequence[Span]) -> list[Edit]:
+    waiting = sorted(spans, reverse=True)
+    kept, covered = [], 0
+    for edit in edits:
+        while waiting and waiting[-1][0] < edit.end:
+            covered = max(covered, waiting.pop()[1])
+        if covered <= edit.start:
+            kept.append(edit)
+    return kept
+
+
+_reopened: list[tuple[Options, Normalizer]] = []
+
+
+def _reopen(options: Options) -> Normalizer:
+    """A pool unpickles its function for every task, so a process keeps the last normalizer that it opened."""
+    if not _reopened or _reopened[0][0] != options:
+        _reopened[:] = [(options, Normalizer(options))]
+    return _reopened[0][1]

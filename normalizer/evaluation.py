@@ -1,0 +1,142 @@
+"""Scores a normalizer against a gold file by MultiLexNorm's error reduction rate (ERR)."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from normalizer import turkish
+
+if TYPE_CHECKING:
+    from normalizer.engine import Normalizer
+
+# The gold sets disagree on circumflexes and on the shape of an apostrophe.
+_IGNORED_MARKS = str.maketrans("âîûÂÎÛ’‘", "aiuAİU''")
+_UNSCORED = re.compile(r"[@#:;=]|https?:|www\.|[\W\d_]+$")
+_NO_VOWELS = str.maketrans("", "", turkish.VOWELS)
+_SPOKEN_ENDING = re.compile(r"yor|[ae]c[ae][kğ]|y[ae]y[ıi]m$")
+
+
+class Unit(NamedTuple):
+    """Raw tokens that the gold treats as one piece, and the words that they should become."""
+
+    raw: list[str]
+    gold: list[str]
+
+
+def read_gold(path: Path) -> list[list[Unit]]:
+    """One `raw<TAB>gold` a line, and a blank line between posts. An empty gold joins its token to the one before."""
+    posts: list[list[Unit]] = [[]]
+    for number, line in enumerate(path.read_text(encoding="utf-8-sig").split("\n"), 1):
+        raw, tab, gold = line.partition("\t")
+        if not line.strip():
+            posts.append([])
+        elif gold.strip() or (tab and not posts[-1]):
+            posts[-1].append(Unit(raw.split(), gold.split()))
+        elif posts[-1]:
+            posts[-1][-1].raw.extend(raw.split())
+        else:
+            raise ValueError(f"{path}, line {number}: expected a token, a tab and its right form")
+    if not any(posts):
+        raise ValueError(f"{path} holds no posts")
+    return [post for post in posts if post]
+
+
+def raw_text(post: list[Unit]) -> str:
+    return " ".join(token for unit in post for token in unit.raw)
+
+
+def evaluate(normalizer: "Normalizer", gold: Path) -> dict[str, Any]:
+    posts = read_gold(gold)
+    return score(posts, [result.text for result in normalizer.normalize_batch([raw_text(post) for post in posts])])
+
+
+def score(posts: Sequence[list[Unit]], outputs: Sequence[str]) -> dict[str, Any]:
+    """Caseless and cased figures, and how many words of each class of noise were fixed."""
+    caseless, cased = judge(posts, outputs, _caseless), judge(posts, outputs, _cased)
+    classes: dict[str, Counter[str]] = {}
+    for (unit, noisy, right), (_, noisy_cased, right_cased) in zip(caseless, cased, strict=True):
+        if noisy_cased:
+            counts = classes.setdefault(error_class(unit) if noisy else "case", Counter())
+            counts.update(words=len(unit.raw), fixed=len(unit.raw) * (right if noisy else right_cased))
+    return {
+        "caseless": _figures(caseless),
+        "cased": _figures(cased),
+        "classes": {name: dict(counts) for name, counts in sorted(classes.items(), key=lambda row: -row[1]["words"])},
+    }
+
+
+def judge(
+    posts: Sequence[list[Unit]], outputs: Sequence[str], compare_as: Callable[[str], str]
+) -> list[tuple[Unit, bool, bool]]:
+    """Each scored unit, whether it needed a change, and whether the output has it right."""
+    verdicts = []
+    for post, output in zip(posts, outputs, strict=True):
+        wanted = [[compare_as(word) for word in unit.gold] for unit in post]
+        right = _found_units(wanted, [compare_as(word) for word in output.split()])
+        verdicts += [
+            (unit, [compare_as(token) for token in unit.raw] != wanted[index], index in right)
+            for index, unit in enumerate(post)
+            if not all(_UNSCORED.match(token) for token in unit.raw)
+        ]
+    return verdicts
+
+
+def error_class(unit: Unit) -> str:
+    """The classes of Eryiğit and Torunoğlu-Selamet's cascade, with splits and merges beside them."""
+    raw, gold = _caseless(" ".join(unit.raw)), _caseless(" ".join(unit.gold))
+    raw_key, gold_key = turkish.loose_key(raw), turkish.loose_key(gold)
+    tests = {
+        "proper nouns": raw.count("'") != gold.count("'"),
+        "merges": len(unit.raw) > 1,
+        "splits": len(unit.gold) > 1 and raw_key == gold_key,
+        "diacritics": turkish.fold(raw) == turkish.fold(gold),
+        "replacement rules": raw_key == gold_key or len(raw) * 2 <= len(gold) or not raw_key.isascii(),
+        "vowels": len(raw) < len(gold) and raw_key.translate(_NO_VOWELS) == gold_key.translate(_NO_VOWELS),
+        "accent": len(raw_key) < len(gold_key) and (len(unit.gold) > 1 or bool(_SPOKEN_ENDING.search(gold))),
+    }
+    return next((name for name, holds in tests.items() if holds), "spelling")
+
+
+def _cased(word: str) -> str:
+    return unicodedata.normalize("NFC", word).translate(_IGNORED_MARKS)
+
+
+def _caseless(word: str) -> str:
+    return turkish.lower(_cased(word)).replace("i\u0307", "i")
+
+
+def _found_units(wanted: list[list[str]], words: list[str]) -> set[int]:
+    """The most units that can be found in `words`, in order and without overlap."""
+    most = [[0] * (len(words) + 1)]
+    for gold in wanted:
+        above, row = most[-1], []
+        for end in range(len(words) + 1):
+            start = end - len(gold)
+            found = above[start] + 1 if start >= 0 and words[start:end] == gold else 0
+            row.append(max(found, above[end], row[-1] if row else 0))
+        most.append(row)
+    right = set()
+    end = len(words)
+    for index in reversed(range(len(wanted))):
+        end = most[index + 1].index(most[index + 1][end])
+        start = end - len(wanted[index])
+        if start >= 0 and words[start:end] == wanted[index] and most[index][start] + 1 == most[index + 1][end]:
+            right.add(index)
+            end = start
+    return right
+
+
+def _figures(verdicts: list[tuple[Unit, bool, bool]]) -> dict[str, float]:
+    words: Counter[tuple[bool, bool]] = Counter()
+    for unit, noisy, right in verdicts:
+        words[noisy, right] += len(unit.raw)
+    fixed, damaged = words[True, True], words[False, False]
+    total, noisy_words = words.total(), fixed + words[True, False]
+    figures = {"err": (fixed - damaged) / noisy_words, "noisy_fixed": fixed / noisy_words} if noisy_words else {}
+    figures["accuracy"] = (fixed + words[False, True]) / max(total, 1)
+    figures["right_damaged"] = damaged / max(total - noisy_words, 1)
+    percentages = {name: round(100 * share, 2) for name, share in figures.items()}
+    return percentages | {"words": total, "noisy_words": noisy_words}

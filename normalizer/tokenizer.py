@@ -1,0 +1,77 @@
+"""Lossless tokenization. A post is cut at its white space, and each chunk is read alone."""
+
+import re
+from collections.abc import Iterator
+
+WORD = "word"
+SUFFIXED_NUMBER = "suffixed_number"
+NUMBER = "number"
+PROTECTED = "protected"
+STOP = "stop"
+PAUSE = "pause"
+MARK = "mark"
+
+APOSTROPHES = "'’‘`´ʼ"
+
+_LETTER = r"[^\W\d_]"
+_ACCENT = r"[\u0300-\u036f]"
+_APOSTROPHE = f"[{APOSTROPHES}]"
+_SUFFIX = rf"(?:{_APOSTROPHE}{_LETTER}++)?"
+_DOMAINS = "com|net|org|gov|edu|tr|co|io|me|ly|tv|fm|gl|gg|be|uk|info|biz|app|dev|xyz|online|site"
+_FILE_TYPES = "txt|pdf|docx?|xlsx?|csv|json|xml|html?|php|jpe?g|png|gif|mp[34]|exe|zip|rar|apk|py|js"
+
+# Look-aheads are bounded and repeats are possessive, so time is linear in the length of any input.
+_PATTERNS = {
+    PROTECTED: [
+        r"(?i:(?:https?|ftp)://|www\.)\S*+",
+        rf"\w[\w.+%-]{{0,63}}+@[\w-]++(?:\.[\w-]++)++{_SUFFIX}",
+        rf"(?:\w[\w-]{{0,62}}+\.){{1,5}}(?i:{_DOMAINS}|{_FILE_TYPES})\b(?:[/?:]\S++|{_SUFFIX})",
+        rf"@\w++(?:[.@-]\w++)*+{_SUFFIX}",
+        rf"#(?:\w|{_ACCENT})++{_SUFFIX}",
+        rf"(?<!\w)\$[A-Za-z]{{1,6}}\b{_SUFFIX}",
+        r"&#?\w{1,8};|</?\w{1,16}+>|:[a-z][a-z_]{1,30}+:",
+        r"(?:[:;=]['^-]?(?:[Dd]++|[Pp]++|[Oo]++|[Ss]++|[Xx]|[Vv]|3++)|[xX][Dd]++|[oO0][._][oO0]|<3++)(?!\w)",
+        rf"{_LETTER}(?:\.{_LETTER}(?!\w))++\.?{_SUFFIX}",
+        rf"(?:(?<=\w[\"”»)\]])|(?<=[^\s\w]{_APOSTROPHE}))(?!(?<=[(\[\"“:,]{_APOSTROPHE})){_LETTER}{{1,7}}+(?!\w)",
+    ],
+    SUFFIXED_NUMBER: [rf"[0-9]{{1,4}}+{_LETTER}++(?![\w{APOSTROPHES}])"],
+    NUMBER: [rf"\d++(?:[.,:/-]\d++)*+(?:\w++|\.(?!\.))?{_SUFFIX}"],
+    WORD: [
+        rf"(?:[$€](?={_LETTER}{{2}}))?{_LETTER}(?:{_LETTER}|{_ACCENT}|[$€]|{_APOSTROPHE}(?={_LETTER}))*+"
+        rf"(?![\d_]|\*++{_LETTER})"
+    ],
+    # What is left of letters is a code or a masked word: `mp3`, `user_name`, `s*k`.
+    f"{PROTECTED}_": [rf"\w(?:[\w*$€]|{_ACCENT}|{_APOSTROPHE}(?=\w))*+"],
+    STOP: [r"[.!?…]++(?!\S)"],
+    PAUSE: [r"[,;](?![-)(])"],
+    MARK: [r"[^\w\s@#$€&<:;=,]++", r"(?s:.)"],
+}
+_TOKEN = re.compile("|".join(f"(?P<{kind}>{'|'.join(patterns)})" for kind, patterns in _PATTERNS.items()))
+_KIND_OF_GROUP = {index: name.rstrip("_") for name, index in _TOKEN.groupindex.items()}
+_PLAIN_WORD = re.compile(rf"((?![xX]){_LETTER}{{2,}}+(?:['’]{_LETTER}++)?)(?:(,)|([.!?…]++))?")
+_CHUNK_OR_LINE_BREAK = re.compile(r"\S+|\n")
+
+
+def split_chunks(text: str) -> list[str]:
+    """The runs between white space. A line break is a chunk too, since it can end a sentence."""
+    return _CHUNK_OR_LINE_BREAK.findall(text) if "\n" in text else text.split()
+
+
+def tokenize_chunk(chunk: str) -> list[tuple[str, str]]:
+    """The (kind, text) tokens of a chunk."""
+    if plain := _PLAIN_WORD.fullmatch(chunk):
+        word, pause, stop = plain.groups()
+        if pause or stop:
+            return [(WORD, word), (PAUSE, pause) if pause else (STOP, stop)]
+        return [(WORD, word)]
+    return [(_KIND_OF_GROUP[match.lastindex or 0], match[0]) for match in _TOKEN.finditer(chunk)]
+
+
+def tokenize(text: str) -> Iterator[tuple[str, str, int]]:
+    """The kind, text and start of each token. Only white space lies between tokens."""
+    end = 0
+    for chunk in split_chunks(text):
+        for kind, token in tokenize_chunk(chunk):
+            start = text.find(token, end)
+            end = start + len(token)
+            yield kind, token, start

@@ -1,0 +1,1 @@
+"""Builds a bundle. Needs the `train` extra; nothing at run time imports this package."""

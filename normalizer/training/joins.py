@@ -1,0 +1,119 @@
+"""Learns which neighbours are one word: frequent pairs from their counts, and loose suffixes from labels."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+
+from normalizer import turkish
+from normalizer.lexicon import Lexicon
+from normalizer.merges import join_suffix
+from normalizer.reader import Reader
+from normalizer.tokens import Token, starts_of
+from normalizer.training.corpus import EDITED, FORUM, PARLIAMENT
+from normalizer.training.forest import Example, train_forest
+from normalizer.training.labelled import LabelledPost
+from normalizer.training.pair_counts import PairCounts
+from normalizer.training.standard import Words
+from normalizer.training.vocabulary import Vocabulary
+
+_LIKELY = 0.5
+_PRIOR_POSTS = 2.0
+
+
+def learn_merges(
+    posts: Sequence[LabelledPost], reader: Reader, lexicon: Lexicon, counts: "JoinCounts", seed: int
+) -> dict[str, object]:
+    pairs: Counter[tuple[str, str, bool]] = Counter()
+    suffixes: Counter[tuple[str, int, bool]] = Counter()
+    for left, right, merged in _neighbours(posts, reader):
+        first, second = left.candidates[0].text, right.candidates[0].text
+        if left.form and first + second in counts.words.standard:
+            pairs[first, second, merged == first + second] += 1
+        if joined := join_suffix(lexicon, left, right.form):
+            suffixes[right.form, joined[0], merged == joined[1]] += 1
+    return {"pairs": _pair_chances(pairs, counts, seed), "suffixes": _suffix_chances(suffixes, counts.words)}
+
+
+def _neighbours(posts: Sequence[LabelledPost], reader: Reader) -> Iterator[tuple[Token, Token, str | None]]:
+    """Each word with the token one space before it, and what the two become if a label joins them."""
+    for post, tokens in zip(posts, reader.read([post.text for post in posts]), strict=True):
+        for (left, start), (right, second) in pairwise(zip(tokens, starts_of(post.text, tokens), strict=True)):
+            if right.form and second == start + len(left.text) + 1:
+                yield left, right, post.edits.get((start, second + len(right.text)))
+
+
+class JoinCounts:
+    def __init__(self, vocabulary: Vocabulary, words: Words, pairs: Sequence[PairCounts]) -> None:
+        self.vocabulary, self.words = vocabulary, words
+        self._edited, self._typed = pairs
+
+    def seen_pairs(self) -> list[tuple[str, str]]:
+        """Pairs that users have typed, or that cut a common word in two words."""
+        forms, standard = self.vocabulary.forms, self.words.standard
+        typed = zip(self._typed.lefts.tolist(), self._typed.rights.tolist(), strict=True)
+        return [(forms[left], forms[right]) for left, right in typed if forms[left] + forms[right] in standard]
+
+    def features(self, pairs: Sequence[tuple[str, str]]) -> NDArray[np.float32]:
+        ids, suffixes = self.vocabulary.ids, self.words.morphology.suffixes
+        lefts, rights, wholes = np.array([[ids.get(word, 0) for word in (*pair, "".join(pair))] for pair in pairs]).T
+        counts = self.vocabulary.counts + 0.3
+        edited, typed = counts[:, [EDITED, PARLIAMENT]].sum(axis=1), counts[:, FORUM:].sum(axis=1)
+        apart_edited, apart_typed = self._edited.of(lefts, rights) + 0.3, self._typed.of(lefts, rights) + 0.3
+        columns = [
+            *(apart_edited, apart_typed, edited[wholes], typed[wholes], edited[lefts], edited[rights]),
+            apart_edited / edited[wholes],
+            apart_typed / typed[wholes],
+            apart_typed / apart_edited,
+            apart_typed * edited[wholes] / typed[wholes] / apart_edited,
+            apart_typed / typed[lefts] / typed[rights],
+            edited[wholes] / edited[lefts],
+            edited[wholes] / edited[rights],
+            typed[rights] / edited[rights],
+            self.words.capital_chances[wholes],
+            [second in suffixes for _, second in pairs],
+            [second in ("de", "da") for _, second in pairs],
+            [first + second in self.words.headwords for first, second in pairs],
+            [f"{first} {second}" in self.words.headwords for first, second in pairs],
+        ]
+        return np.column_stack(columns).astype(np.float32)
+
+
+def _pair_chances(labels: Counter[tuple[str, str, bool]], counts: JoinCounts, seed: int) -> dict[str, dict[str, float]]:
+    labelled = sorted({(first, second) for first, second, _ in labels})
+    if not any(merged for _, _, merged in labels):
+        return {}
+    examples = [
+        Example(row[None], [labels[*pair, True]], labels[*pair, True] + labels[*pair, False])
+        for pair, row in zip(labelled, counts.features(labelled), strict=True)
+    ]
+    pairs = sorted({*labelled, *counts.seen_pairs()})
+    scores = np.asarray(train_forest(examples, 200, 8, 0.06, seed).predict(counts.features(pairs)))
+    chances: dict[str, dict[str, float]] = {}
+    for (first, second), prior in zip(pairs, (1 / (1 + np.exp(-scores))).tolist(), strict=True):
+        if (chance := _smoothed(labels[first, second, True], labels[first, second, False], prior)) >= _LIKELY:
+            chances.setdefault(second, {})[first] = chance
+    return chances
+
+
+def _suffix_chances(labels: Counter[tuple[str, int, bool]], words: Words) -> dict[str, list[float]]:
+    """A suffix that is no word of its own starts from what labels say of all such suffixes."""
+    loose = {
+        spelling
+        for suffix, names in words.morphology.name_suffixes.items()
+        for spelling in (suffix, turkish.fold(suffix))
+        if names >= 20 and spelling not in words.headwords
+    }
+    chances = {}
+    for kind in range(3):
+        merged, apart = (sum(labels[suffix, kind, outcome] for suffix in loose) for outcome in (True, False))
+        for suffix in sorted(loose | {suffix for suffix, _, _ in labels}):
+            prior = _smoothed(merged, apart, 0.5) if suffix in loose else 0.1
+            chances.setdefault(suffix, []).append(_smoothed(labels[suffix, kind, True], labels[suffix, kind, False], prior))
+    return {suffix: row for suffix, row in chances.items() if max(row) >= _LIKELY}
+
+
+def _smoothed(merged: int, apart: int, prior: float) -> float:
+    return round((merged + _PRIOR_POSTS * prior) / (merged + apart + _PRIOR_POSTS), 3)

@@ -1,0 +1,225 @@
+"""The stages of training. Each asks for the ones that it needs, and is built once."""
+
+import random
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import lightgbm
+import numpy as np
+
+from normalizer import turkish
+from normalizer.orthography import is_turkish_form
+from normalizer.seq2seq import Seq2Seq
+from normalizer.training import synthetic
+from normalizer.training.automata import Automaton, character_model, word_trie
+from normalizer.training.channel import Channel, Weights, edit_costs, learn_channel, tune_weights
+from normalizer.training.checkpoints import stage
+from normalizer.training.corpus import EDITED, PARLIAMENT, USER_REGISTERS, Corpus, read_corpus
+from normalizer.training.decoder import phrase_table
+from normalizer.training.embeddings import Embeddings, similar_canonical_words, train_embeddings
+from normalizer.training.features import Describer
+from normalizer.training.forest import Example, train_forest
+from normalizer.training.labelled import LabelledPost, Pair, read_gold_posts, read_model_labelled_posts, read_word_labels
+from normalizer.training.language_model import LanguageModel, train_language_model
+from normalizer.training.memory import LabelMemory
+from normalizer.training.mining import accent_index, mine_pairs
+from normalizer.training.noise import NoiseSampler
+from normalizer.training.pair_counts import PairCounts
+from normalizer.training.proposals import Proposers
+from normalizer.training.ranking import Entries, forms_to_rank, rank_forms, ranker_examples, right_forms
+from normalizer.training.seq2seq import Examples, train_seq2seq
+from normalizer.training.standard import Words, foreign_odds, study_words
+from normalizer.training.vocabulary import Vocabulary, count_forms
+
+FOLDS = 6
+_CANONICAL_WORDS = 40_000
+_LABEL_WEIGHT = 5
+_SYNTHETIC_WEIGHT = 0.5
+
+
+@dataclass(frozen=True)
+class Recipe:
+    corpus: Path
+    gold: Path
+    dev: tuple[Path, ...]
+    seed: int
+    architecture: str
+    examples: int
+    without: tuple[str, ...]
+
+
+class Stages:
+    """The first fold of the labelled posts is kept from the ranker, for the context model to learn on."""
+
+    def __init__(self, recipe: Recipe, work: Path) -> None:
+        self.recipe, self.work = recipe, work
+
+    @cached_property
+    def model_labelled(self) -> dict[tuple[str, int], LabelledPost]:
+        return read_model_labelled_posts(self.recipe.corpus, self.recipe.without)
+
+    @cached_property
+    def folds(self) -> list[list[LabelledPost]]:
+        posts = [*self.model_labelled.values(), *read_gold_posts(self.recipe.gold)]
+        return [posts[fold::FOLDS] for fold in range(FOLDS)]
+
+    def posts_outside(self, *folds: int) -> list[LabelledPost]:
+        return [post for fold, posts in enumerate(self.folds) if fold not in folds for post in posts]
+
+    def memory(self, *folds_left_out: int) -> LabelMemory:
+        return LabelMemory(self.posts_outside(*folds_left_out), read_word_labels())
+
+    @stage
+    def corpus(self) -> Corpus:
+        return read_corpus(self.recipe.corpus, self.model_labelled, self.recipe.without)
+
+    @stage
+    def vocabulary(self) -> Vocabulary:
+        return count_forms(self.corpus)
+
+    @stage
+    def embeddings(self) -> Embeddings:
+        user_text = np.concatenate([self.vocabulary.streams[register] for register in USER_REGISTERS])
+        return train_embeddings(self.vocabulary.forms, user_text, self.recipe.seed)
+
+    @stage
+    def words(self) -> Words:
+        return study_words(self.recipe.corpus, self.vocabulary, self.memory(0).misspelt())
+
+    @cached_property
+    def foreign_odds(self) -> dict[str, float]:
+        return foreign_odds(self.vocabulary, self.words)
+
+    @cached_property
+    def trie(self) -> Automaton:
+        return word_trie(self.words.standard)
+
+    @cached_property
+    def letters(self) -> Automaton:
+        return character_model(self.words.standard)
+
+    @stage
+    def accents(self) -> dict[str, list[str]]:
+        return accent_index(self.words.standard)
+
+    @cached_property
+    def noisy_forms(self) -> list[str]:
+        """Forms of user text that are neither standard nor foreign."""
+        typed = np.flatnonzero(self.vocabulary.counts[:, USER_REGISTERS].sum(axis=1))
+        forms = [self.vocabulary.forms[index] for index in typed]
+        unknown = [form for form in forms if is_turkish_form(form) and form not in self.words.standard]
+        return [form for form in unknown if self.foreign_odds.get(form, 0) <= 0]
+
+    @stage
+    def neighbours(self) -> dict[str, list[str]]:
+        standard = self.words.standard
+        canonical = sorted(standard, key=standard.__getitem__, reverse=True)[:_CANONICAL_WORDS]
+        return similar_canonical_words(self.embeddings, canonical, self.noisy_forms)
+
+    @cached_property
+    def labelled_pairs(self) -> list[Pair]:
+        rights = right_forms(self.posts_outside(0))
+        pairs = {(form, right) for form, seen in rights.items() for right in seen}
+        pairs |= {(form, right[0]) for form, right in read_word_labels().items()}
+        return sorted({(turkish.shorten_runs(form), right) for form, right in pairs})
+
+    @stage
+    def mined_pairs(self) -> list[Pair]:
+        """Mined twice: by the weighted edit distance, then by the channel that the first pairs teach."""
+        forms = list(dict.fromkeys(map(turkish.shorten_runs, self.noisy_forms)))
+        models = (self.trie, self.letters, self.accents, self.neighbours, self.recipe.seed)
+        first = mine_pairs(forms[::3], phrase_table(edit_costs()), *models)
+        return mine_pairs(forms, phrase_table(self._channel_of(first).noise_costs()), *models)
+
+    def _channel_of(self, mined: Sequence[Pair]) -> Channel:
+        weights = Counter([*mined, *((clean, clean) for _, clean in mined if " " not in clean)])
+        return learn_channel(weights + Counter(dict.fromkeys(self.labelled_pairs, _LABEL_WEIGHT)))
+
+    @stage
+    def channel(self) -> Channel:
+        return self._channel_of(self.mined_pairs)
+
+    @stage
+    def translation_weights(self) -> Weights:
+        rights = right_forms(post for path in self.recipe.dev for post in read_gold_posts(path))
+        pairs = [(turkish.shorten_runs(form), seen.most_common(1)[0][0]) for form, seen in rights.items()]
+        noisy = [pair for pair in pairs if pair[0] != pair[1]]
+        right = [pair for pair in pairs if pair[0] == pair[1]]
+        return tune_weights(self.channel, self.letters, noisy + right[: len(noisy) // 2])
+
+    @stage
+    def seq2seq(self) -> bytes:
+        recipe = self.recipe
+        # Words of the model-labelled posts stay out, or the rankers would trust it on words that it had seen.
+        gold = [(form, right) for post in read_gold_posts(recipe.gold) for _, form, right in post.words()]
+        labelled = [(form, right[0]) for form, right in read_word_labels().items()]
+        pairs = self.mined_pairs + [pair for pair in {*gold} if pair[0] != pair[1]] + 3 * labelled
+        foreign = [word for word, odds in self.foreign_odds.items() if odds > 1 and is_turkish_form(word)]
+        examples = Examples(sorted(pairs), self.words.standard, foreign, NoiseSampler(self.channel, recipe.seed))
+        return train_seq2seq(examples, recipe.architecture, recipe.examples, recipe.seed, self.work / "seq2seq.pt")
+
+    @stage
+    def synthetic_posts(self) -> list[list[LabelledPost]]:
+        """A part for the context model, and a part for the rankers."""
+        noise = NoiseSampler(self.channel, self.recipe.seed)
+        sentences = list(self.corpus.held_out)
+        random.Random(self.recipe.seed).shuffle(sentences)
+        posts = [
+            synthetic.with_noise(sentence, noise) if index % 3 == 0 else LabelledPost(sentence, {})
+            for index, sentence in enumerate(sentences)
+        ]
+        return [
+            posts[: len(posts) // 2] + synthetic.with_foreign_words(self.folds[0][::3], noise),
+            posts[len(posts) // 2 :] + synthetic.with_foreign_words([LabelledPost("", {})] * len(self.folds[0]), noise),
+        ]
+
+    @stage
+    def pair_counts(self) -> list[PairCounts]:
+        """In edited text, and in user text."""
+        groups = [[self.vocabulary.streams[index] for index in part] for part in ([EDITED, PARLIAMENT], USER_REGISTERS)]
+        return [PairCounts(streams, [1.0] * len(streams)) for streams in groups]
+
+    @cached_property
+    def proposers(self) -> Proposers:
+        tables = phrase_table(self.channel.noise_costs()), self.channel.table(self.translation_weights)
+        return Proposers(self.vocabulary, self.words, self.trie, self.letters, *tables, self.accents, self.neighbours)
+
+    @cached_property
+    def describer(self) -> Describer:
+        return Describer(self.proposers, Seq2Seq(self.seq2seq), self.embeddings, self.pair_counts, self.foreign_odds)
+
+    @stage
+    def ranker_examples(self) -> list[Example]:
+        examples = ranker_examples(self.describer, right_forms(self.synthetic_posts[1]), self.memory(0), _SYNTHETIC_WEIGHT)
+        for fold in range(1, FOLDS):
+            examples += ranker_examples(self.describer, right_forms(self.folds[fold]), self.memory(0, fold), 1.0)
+        return examples
+
+    @stage
+    def ranker(self) -> lightgbm.Booster:
+        return train_forest(self.ranker_examples, 450, 48, 0.07, self.recipe.seed)
+
+    @cached_property
+    def lexicon_forms(self) -> list[str]:
+        return forms_to_rank(self.proposers)
+
+    @stage
+    def entries(self) -> Entries:
+        return rank_forms(self.describer, self.ranker, self.memory(), self.lexicon_forms)
+
+    @cached_property
+    def context_posts(self) -> list[LabelledPost]:
+        return self.folds[0] + self.synthetic_posts[0]
+
+    @stage
+    def unprompted_entries(self) -> Entries:
+        """The entries of the context model's posts, as they would be had those posts never been labelled."""
+        forms = sorted(right_forms(self.context_posts).keys() & set(self.lexicon_forms))
+        return dict.fromkeys(forms, []) | rank_forms(self.describer, self.ranker, self.memory(0), forms)
+
+    @stage
+    def language_model(self) -> LanguageModel:
+        return train_language_model(self.vocabulary, self.entries)

@@ -1,0 +1,120 @@
+"""Writes the lexicon and the bigram model in the form that the library maps into memory."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import asdict
+from pathlib import Path
+
+import marisa_trie
+import numpy as np
+import orjson
+from numpy.typing import ArrayLike, NDArray
+
+from normalizer import lexicon, turkish
+from normalizer.lexicon import COUNT_FLOOR, COUNT_STEP, ID_BITS, SCORE_STEP, key_hash, shortened_keys
+from normalizer.training.corpus import BREAK, EDITED
+from normalizer.training.language_model import LanguageModel
+from normalizer.training.ranking import Entries
+from normalizer.training.standard import Words
+from normalizer.training.vocabulary import Vocabulary
+
+_FOREIGN_ODDS = 2.0
+_SHARED_ODDS = -2.5
+_KEYED_WORDS = 300_000
+_TYPO_WORDS = 110_000
+_UNKNOWN_NAME_CHANCE = 90
+
+
+def write_table(folder: Path, name: str, table: object) -> None:
+    (folder / f"{name}.json").write_bytes(orjson.dumps(table, option=orjson.OPT_SORT_KEYS))
+
+
+def write_lexicon(
+    folder: Path,
+    vocabulary: Vocabulary,
+    words: Words,
+    foreign_odds: Mapping[str, float],
+    entries: Entries,
+    model: LanguageModel,
+) -> None:
+    def save(name: str, values: ArrayLike, dtype: type) -> None:
+        np.save(folder / f"{name}.npy", np.asarray(values).astype(dtype))
+
+    targets = {candidate.text for candidates in entries.values() for candidate in candidates}
+    trie = marisa_trie.Trie([*vocabulary.forms, *words.standard, *foreign_odds, *entries, *targets, *model.groups])
+    if len(trie) >> ID_BITS:
+        raise ValueError(f"the corpus has {len(trie):,} forms, and a bundle holds {1 << ID_BITS:,} at most")
+    trie.save(str(folder / "forms.marisa"))
+    forms = [trie.restore_key(index) for index in range(len(trie))]
+    id_of = np.array([trie[form] for form in vocabulary.forms])
+
+    def by_id(values: NDArray[np.generic], default: ArrayLike = 0) -> NDArray[np.float64]:
+        spread = np.zeros(len(trie)) + default
+        spread[id_of] = values
+        return spread
+
+    abbreviations = _abbreviations(vocabulary, words)
+    traits = [
+        lexicon.STANDARD * (form in words.standard)
+        | lexicon.ABBREVIATION * (form in abbreviations)
+        | _language(foreign_odds.get(form, -math.inf))
+        for form in forms
+    ]
+    save("traits", traits + lexicon.ACRONYM * by_id(words.acronyms), np.uint8)
+    chances = by_id(100 * words.capital_chances, [_UNKNOWN_NAME_CHANCE * ("'" in form) for form in forms])
+    save("capital_chances", np.where(chances > 10, chances // 5 * 5, chances), np.uint8)
+    save("log_counts", _count_steps(by_id(model.counts)), np.uint8)
+    save("groups", [model.group_of(form) for form in forms], np.uint8)
+    save("group_gains", model.group_gains.ravel(), np.float32)
+
+    ranked = [entries.get(form, []) for form in forms]
+    candidates = [candidate for options in ranked for candidate in options]
+    save("first_candidate", np.cumsum([0, *map(len, ranked)]), np.uint32)
+    save("candidate_targets", [trie[option.text] | option.kind << ID_BITS for option in candidates], np.uint32)
+    save("candidate_scores", [min(255, round(-option.score / SCORE_STEP)) for option in candidates], np.uint8)
+    save("candidate_methods", [option.methods for option in candidates], np.uint16)
+
+    lefts, rights = id_of[model.lefts], id_of[model.rights]
+    order = np.lexsort((rights, lefts))
+    save("first_follower", np.searchsorted(lefts[order], np.arange(len(trie) + 1)), np.uint32)
+    save("followers", (rights << 8 | _count_steps(model.pair_counts))[order], np.uint32)
+    save("keys", _key_slots(words.standard, trie), np.uint32)
+    write_table(folder, "bigrams", {"log_total": math.log(model.counts.sum())})
+    write_table(folder, "morphology", asdict(words.morphology))
+    write_table(folder, "odd_spellings", vocabulary.odd_spellings)
+
+
+def _count_steps(counts: NDArray[np.floating]) -> NDArray[np.int64]:
+    steps: NDArray[np.int64] = ((np.log(counts + 1e-9) - COUNT_FLOOR) / COUNT_STEP).round().clip(0, 255).astype(np.int64)
+    return steps
+
+
+def _language(odds: float) -> int:
+    return lexicon.FOREIGN if odds > _FOREIGN_ODDS else lexicon.SHARED if odds > _SHARED_ODDS else 0
+
+
+def _abbreviations(vocabulary: Vocabulary, words: Words) -> set[str]:
+    """Single letters, and short words that editors mostly follow with a full stop, and that are no verbs."""
+    stream = vocabulary.streams[EDITED]
+    stopped = np.bincount(stream[:-1][stream[1:] == BREAK], minlength=len(vocabulary.forms))
+    mostly = np.flatnonzero((stopped >= 3) & (stopped > 0.4 * vocabulary.counts[:, EDITED]))
+    short = {form for index in mostly if len(form := vocabulary.forms[index]) <= 4}
+    listed = {form for form in short if form in words.abbreviations or not words.morphology.stem_length(form)}
+    return listed | set(turkish.LETTERS) - {"o"}
+
+
+def _key_slots(standard: Mapping[str, float], trie: marisa_trie.Trie) -> NDArray[np.uint32]:
+    """A hash table without probing: where two keys meet, the commoner word wins, and a whole key wins most."""
+    common = sorted(standard, key=standard.__getitem__, reverse=True)[:_KEYED_WORDS]
+    keys = [turkish.loose_key(word).encode() for word in common]
+    slots = np.zeros(1 << min(ID_BITS, (8 * len(common)).bit_length()), dtype=np.uint32)
+    hashed = [(key_hash(key, shortened=False), word) for key, word in zip(keys, common, strict=True)]
+    hashed += [
+        (key_hash(shorter, shortened=True), word)
+        for key, word in zip(keys[:_TYPO_WORDS], common, strict=False)
+        if len(key) > 4
+        for shorter in shortened_keys(key)
+    ]
+    for code, word in reversed(hashed):
+        slots[code % len(slots)] = code >> ID_BITS << ID_BITS | trie[word]
+    return slots

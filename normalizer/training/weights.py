@@ -1,0 +1,88 @@
+"""Fits the parts that run for each post: the fallback's forest and the context model's weights."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.optimize import minimize
+
+from normalizer.candidate import KINDS, Candidate
+from normalizer.context import SITUATION_BITS, Bigrams, Situations, situation_features
+from normalizer.engine import gather_signals
+from normalizer.fallback import Proposer
+from normalizer.lexicon import Lexicon
+from normalizer.reader import Reader
+from normalizer.tokens import Token, starts_of
+from normalizer.training.forest import Example, export_forest, train_forest
+from normalizer.training.labelled import LabelledPost
+
+_SHRINKAGE = 0.7
+_INITIAL_WEIGHTS = np.concatenate([[1.0, 0.5, 0.5], np.zeros((SITUATION_BITS + 1) * len(KINDS))])
+
+
+def train_fallback(proposer: Proposer, lexicon: Lexicon, rights: Mapping[str, Counter[str]], seed: int) -> bytes:
+    """It learns from the labelled forms that the lexicon really misses."""
+    missed = [form for form in rights if lexicon.find(form) is None and not proposer.is_settled(form)]
+    examples = [
+        Example(np.array(rows, np.float32), [rights[form][option.text] for option in options], rights[form].total())
+        for form, (options, rows) in zip(missed, proposer.describe(missed), strict=True)
+    ]
+    if not examples:
+        raise ValueError("the gold file has no word that the corpus lacks, so the fallback has nothing to learn from")
+    return export_forest(train_forest(examples, 120, 24, 0.12, seed))
+
+
+def fit_context(posts: Sequence[LabelledPost], reader: Reader, lexicon: Lexicon, bigrams: Bigrams) -> dict[str, object]:
+    """A conditional logit over each choice, with its neighbours set right. The ranker must not have seen `posts`."""
+    situations = Situations(lexicon)
+    numbers, kinds, contexts, rights, sizes = [], [], [], [], []
+    for post, tokens in zip(posts, reader.read([post.text for post in posts]), strict=True):
+        right_at = {start: right for start, _, right in post.words()}
+        wanted = [right_at.get(start) for start in starts_of(post.text, tokens)] + [None]
+        once, twice, _ = gather_signals(tokens)
+        for index, before, after, situation in situations.of_choices(tokens, once, twice):
+            options = tokens[index].candidates
+            if any(option.text == wanted[index] for option in options):
+                left = _right_candidate(before, wanted[index - 1]).last
+                right = _right_candidate(after, wanted[index + 1]).first
+                for option in options:
+                    gains = np.add(bigrams.gains(left, option.first), bigrams.gains(option.last, right))
+                    numbers.append([option.score, *gains])
+                    kinds.append(option.kind)
+                    contexts.append(situation)
+                    rights.append(option.text == wanted[index])
+                sizes.append(len(options))
+    if not sizes:
+        return untrained_context()
+    by_kind = situation_features(np.array(contexts))[:, :, None] * np.eye(len(KINDS))[kinds][:, None, :]
+    features = np.column_stack([numbers, by_kind.reshape(len(kinds), -1)])
+    return _as_table(_fit_logit(features, np.array(rights), np.array(sizes), _INITIAL_WEIGHTS))
+
+
+def untrained_context() -> dict[str, object]:
+    return _as_table(_INITIAL_WEIGHTS)
+
+
+def _as_table(weights: NDArray[np.float64]) -> dict[str, object]:
+    prior, groups, words, *biases = weights.round(3).tolist()
+    return {"prior": prior, "groups": groups, "words": words, "situations": np.reshape(biases, (-1, len(KINDS))).tolist()}
+
+
+def _right_candidate(token: Token, right: str | None) -> Candidate:
+    return next((option for option in token.candidates if option.text == right), token.candidates[0])
+
+
+def _fit_logit(
+    features: NDArray[np.float64], rights: NDArray[np.bool_], sizes: NDArray[np.int64], initial: NDArray[np.float64]
+) -> NDArray[np.float64]:
+    starts = np.cumsum(sizes) - sizes
+
+    def loss(weights: NDArray[np.float64]) -> tuple[float, NDArray[np.float64]]:
+        scores = features @ weights
+        scores -= np.repeat(np.logaddexp.reduceat(scores, starts), sizes)
+        drift = weights - initial
+        return _SHRINKAGE * drift @ drift - scores[rights].sum(), 2 * _SHRINKAGE * drift + (np.exp(scores) - rights) @ features
+
+    fitted: NDArray[np.float64] = minimize(loss, initial, jac=True, method="L-BFGS-B").x
+    return fitted
