@@ -65,6 +65,8 @@ class Cluster:
             try:
                 await self.reach()
                 await self._prepare_topics(settings)
+            except errors.IncompatibleBrokerVersion as error:
+                raise Failure(f"the broker lacks a request that the worker needs: {error}") from None
             except (Unreachable, errors.KafkaError, TimeoutError) as error:
                 log.warning("Waiting for the broker: %s", error)
                 await asyncio.sleep(1)
@@ -105,7 +107,7 @@ class Cluster:
         async with self._admin() as admin:
             for topic in (settings.input_topic, settings.output_topic, settings.dead_letter_topic):
                 if topic in existing:
-                    outcome = "it has no partitions yet"
+                    outcome = "the broker lists it with an error"
                 elif settings.create_topics:
                     outcome = await _create(admin, topic, partitions)
                 else:
@@ -119,11 +121,11 @@ class Cluster:
 
 async def _create(admin: AIOKafkaAdminClient, topic: str, partitions: int) -> str:
     """Ask for a topic, and give the answer. A refusal may not matter: another worker or the broker may create it."""
-    try:
-        # aiokafka lets the default replication through only beside a replica assignment, though an empty one.
-        response = await admin.create_topics([NewTopic(topic, partitions, _BROKER_DEFAULT, replica_assignments={})])
-    except errors.IncompatibleBrokerVersion:
-        return "the broker does not create topics on request"
+    cluster = await admin.describe_cluster()
+    if cluster["controller_id"] not in [broker["node_id"] for broker in cluster["brokers"]]:
+        return "the cluster names no controller to create it"
+    # aiokafka lets the default replication through only beside a replica assignment, though an empty one.
+    response = await admin.create_topics([NewTopic(topic, partitions, _BROKER_DEFAULT, replica_assignments={})])
     answer = errors.for_code(response.topic_errors[0][1])
     if answer is errors.NoError:
         log.info("Created topic %s with %d partitions", topic, partitions)
@@ -134,7 +136,7 @@ async def _count_partitions(admin: AIOKafkaAdminClient, topic: str) -> int:
     """A new topic takes a moment to reach every broker's metadata."""
     for _ in range(_TOPIC_WAIT_SECONDS * 4):
         (description,) = await admin.describe_topics([topic])
-        if description["partitions"]:
+        if description["partitions"] and not description["error_code"]:
             return len(description["partitions"])
         await asyncio.sleep(0.25)
     return 0

@@ -159,9 +159,10 @@ class SliceConsumer(driver.Consumer):
 
     async def pump(self) -> None:
         """Feed the agent until `retire` is called, or raise what the agent raised."""
-        await self._owning.wait()
         while not self._retired:
             fetch = await _run_on(self._thread.thread_loop, self._thread.poll())
+            if not self._is_current(fetch):
+                continue
             await self._owning.wait()
             if self._is_current(fetch):
                 self._delivered = fetch.starts() | self._delivered
@@ -176,7 +177,8 @@ class SliceConsumer(driver.Consumer):
 
     def _is_current(self, fetch: Fetch) -> bool:
         """Once false, this stays false for that fetch."""
-        return not self._retired and fetch.assignment is self._thread.current_assignment()
+        current = self._thread.current_assignment()
+        return not self._retired and current is not None and fetch.assignment is current
 
     async def _run_agent_on(self, batch: Batch) -> None:
         first = batch.records[0]
@@ -282,7 +284,7 @@ class SliceApp(faust.App):
         self.metrics = metrics
         super().__init__(settings.group, broker_commit_interval=1, topic_disable_leader=True, store="memory://")
 
-    def run_agent(self, agent: Callable[[faust.Stream[Batch]], Coroutine[Any, Any, None]]) -> None:
+    def run_agent(self, agent: Callable[[faust.StreamT[Batch]], Coroutine[Any, Any, None]]) -> None:
         """Make `agent` the reader of the input topic."""
         self.agent(self.topic(self.settings.input_topic, schema=_Undecoded()))(agent)
 

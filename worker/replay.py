@@ -41,16 +41,23 @@ async def replay(settings: KafkaSettings) -> Counter[str]:
         count = await cluster.count_partitions(settings.dead_letter_topic)
         partitions = [TopicPartition(settings.dead_letter_topic, number) for number in range(count)]
         consumer.assign(partitions)
-        return await _send_back(consumer, publisher, await _ends(consumer, partitions), settings)
+        return await _send_back(consumer, publisher, await _ends(consumer, settings.delivery_timeout), settings)
     except KafkaError as error:
         raise Failure(f"Kafka failed: {error}") from None
     finally:
         await asyncio.wait([asyncio.create_task(consumer.stop()), asyncio.create_task(publisher.close())], timeout=5)
 
 
-async def _ends(consumer: AIOKafkaConsumer, partitions: list[TopicPartition]) -> dict[TopicPartition, int]:
-    ends: dict[TopicPartition, int] = await consumer.end_offsets(partitions)
-    return ends
+async def _ends(consumer: AIOKafkaConsumer, seconds: float) -> dict[TopicPartition, int]:
+    """Take the ends from the first fetches. Asked for outright, Tansu gives the start of its last batch."""
+    deadline = time.monotonic() + seconds
+    while time.monotonic() < deadline:
+        ends = {partition: consumer.last_stable_offset(partition) for partition in consumer.assignment()}
+        if None not in ends.values():
+            return ends
+        await asyncio.sleep(0.05)
+    await consumer.getmany()  # raises the cause, if the broker gave one
+    raise Failure(f"could not read the dead-letter topic within {seconds:g} s")
 
 
 async def _send_back(

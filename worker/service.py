@@ -8,7 +8,7 @@ import signal
 import time
 from collections.abc import Coroutine
 from contextlib import suppress
-from typing import Any, NoReturn
+from typing import Any, NoReturn, cast
 
 import faust
 from aiokafka.errors import KafkaError
@@ -57,9 +57,9 @@ class Service:
         self._stopping = False
         serve_http(settings.metrics_host, settings.metrics_port, self._health, self._metrics)
 
-    async def _normalize_posts(self, stream: faust.Stream[Batch]) -> None:
+    async def _normalize_posts(self, stream: faust.StreamT[Batch]) -> None:
         """The agent. Offsets are committed only up to the last ack, and the ack follows the broker's confirmation."""
-        async for event in stream.noack().events():
+        async for event in cast("faust.Stream[Batch]", stream).noack().events():
             batch: Batch = event.value
             outgoing = self._processor.process(batch)
             with self._metrics.stage_duration.labels("deliver").time():

@@ -20,7 +20,7 @@ from confluent_kafka.admin import AdminClient, NewTopic
 from worker.embedded_broker import EmbeddedBroker
 
 PATIENCE_SECONDS = 90
-PRODUCE, FETCH = 0, 1
+PRODUCE, FETCH, OFFSET_COMMIT, JOIN_GROUP = 0, 1, 8, 11
 
 
 def wait_until(condition, what, timeout=PATIENCE_SECONDS):
@@ -67,7 +67,9 @@ class Broker:
         return found and found.partitions
 
     def producer(self, **config):
-        return Producer({**self.client_config, "message.max.bytes": 10_000_000, "max.in.flight": 1, **config})
+        """It lingers, so that what is sent before one flush makes one batch."""
+        defaults = {"message.max.bytes": 10_000_000, "max.in.flight": 1, "linger.ms": 1000}
+        return Producer(self.client_config | defaults | config)
 
     def bytes_to_read(self, topic, count):
         """Give the bytes that cross the network while a topic's first records are read."""
@@ -169,9 +171,9 @@ class Reader:
     """Reads a whole topic from its start, outside any group."""
 
     def __init__(self, broker, topic, **config):
-        config |= {"group.id": f"reader-{uuid.uuid4().hex}", "enable.auto.commit": False, "fetch.wait.max.ms": 20}
-        config |= {"auto.offset.reset": "earliest", "fetch.queue.backoff.ms": 20, "fetch.error.backoff.ms": 100}
-        self._consumer = Consumer(broker.client_config | config)
+        defaults = {"group.id": f"reader-{uuid.uuid4().hex}", "enable.auto.commit": False, "fetch.wait.max.ms": 20}
+        defaults |= {"auto.offset.reset": "earliest", "fetch.queue.backoff.ms": 20, "fetch.error.backoff.ms": 100}
+        self._consumer = Consumer(broker.client_config | defaults | config)
         self._consumer.assign([TopicPartition(topic, number, OFFSET_BEGINNING) for number in broker.describe(topic)])
         self.topic = topic
         self.messages = []

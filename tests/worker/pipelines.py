@@ -156,14 +156,14 @@ class Pipeline:
         for number in range(self.sent, self.sent + count):
             value = json.dumps({"id": str(number), "text": text}).encode()
             producer.produce(self.input, value, b"key-%d" % (number % 20), partition=number % 20 % self.partitions)
-            if number % 10_000 == 0:
+            if number % 10_000 == 9_999:
                 producer.flush(PATIENCE_SECONDS)
         assert producer.flush(PATIENCE_SECONDS) == 0
         self.sent += count
 
-    def reader(self, topic):
+    def reader(self, topic, **config):
         if topic not in self._readers:
-            self._readers[topic] = Reader(self.broker, topic)
+            self._readers[topic] = Reader(self.broker, topic, **config)
         return self._readers[topic]
 
     def results(self, count):

@@ -1,0 +1,33 @@
+"""Brokers and pipelines for the tests of the Kafka commands."""
+
+import pytest
+
+from tests.worker.brokers import FaultyBroker, Tansu, any_broker
+from tests.worker.pipelines import Pipeline
+
+
+@pytest.fixture(scope="module")
+def broker():
+    with any_broker() as running:
+        yield running
+
+
+@pytest.fixture
+def pipeline(broker, tmp_path):
+    """On a broker with real consumer groups and topic creation. Its topics are not there yet."""
+    with Pipeline(broker, tmp_path) as made:
+        yield made
+
+
+@pytest.fixture
+def pausable(tmp_path):
+    """On a Tansu of its own."""
+    with Tansu() as tansu, Pipeline(tansu, tmp_path) as made:
+        yield made.create_topics()
+
+
+@pytest.fixture
+def faulty(tmp_path):
+    """On librdkafka's cluster, where a worker is idempotent and joins at once. Its topics are not there yet."""
+    with FaultyBroker() as cluster, Pipeline(cluster, tmp_path) as made:
+        yield made

@@ -1,0 +1,108 @@
+"""Settings of the Kafka commands, and the dictionary that a running worker follows."""
+
+import socket
+from pathlib import Path
+
+import pytest
+
+from normalizer import Normalizer
+from tests.worker.brokers import free_port
+from tests.worker.pipelines import TEXT, environment
+from worker.failure import Failure
+from worker.security import security_of
+from worker.settings import WorkerSettings, read_settings, variable_of
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ({"brokers": "kafka://user:gizli@host"}, "DURULA_BROKERS: should be host:port"),
+        ({"brokers": "host:99999"}, "DURULA_BROKERS"),
+        ({"input_topic": "with space"}, "DURULA_INPUT_TOPIC"),
+        ({"output_topic": "posts.raw"}, "must all differ"),
+        ({"feed": "rss"}, "DURULA_FEED: Input should be 'json', 'text'"),
+        ({"min_confidence": "nan"}, "DURULA_MIN_CONFIDENCE"),
+        ({"metrics_port": "http"}, "DURULA_METRICS_PORT"),
+        ({"idempotence": "perhaps"}, "DURULA_IDEMPOTENCE"),
+        ({"tls_ca_file": "missing.pem"}, "DURULA_TLS_CA_FILE"),
+        ({"tls_ca_file": __file__}, "DURULA_TLS_CA_FILE: cannot load"),
+        ({"tls_key_file": __file__}, "needs DURULA_TLS_CERT_FILE"),
+        ({"sasl_password": "gizli"}, "SASL needs all of"),
+        ({"sasl_password": "gizli", "sasl_password_file": __file__}, "not both"),
+    ],
+)
+def test_wrong_setting_is_named_without_its_value(settings, message):
+    with pytest.raises(Failure, match=message) as raised:
+        security_of(read_settings(WorkerSettings, settings))
+    assert "gizli" not in str(raised.value)
+
+
+@pytest.mark.parametrize(
+    ("flags", "message"),
+    [
+        (["--session-timeout", "0"], "DURULA_SESSION_TIMEOUT"),
+        (["--dictionary", "missing.tsv"], "missing.tsv"),
+        (["--model", "missing"], "missing"),
+        (["--metrics-port", "{taken}"], "DURULA_METRICS_PORT"),
+    ],
+)
+def test_wrong_setting_stops_start_up_with_one_line(durula, flags, message):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        flags = [flag.format(taken=taken.getsockname()[1]) for flag in flags]
+        done = durula("worker", *flags, env=environment({"brokers": f"127.0.0.1:{free_port()}", "metrics_port": 0}))
+    assert done.returncode == 2
+    assert done.stderr.count("\n") == 1
+    assert message in done.stderr
+
+
+def test_flag_wins_over_variable_and_empty_variable_is_unset(monkeypatch):
+    for name, value in {"GROUP": "from-variable", "FEED": "X", "DICTIONARY": ""}.items():
+        monkeypatch.setenv(f"DURULA_{name}", value)
+    settings = read_settings(WorkerSettings, {"group": "from-flag", "feed": None})
+    assert (settings.group, settings.feed, settings.dictionary) == ("from-flag", "x", None)
+
+
+def test_every_setting_is_in_the_help_and_the_manual_and_no_secret_is_a_flag(durula):
+    help_text = durula("worker", "--help").stdout
+    manual = (Path(__file__).parents[2] / "docs" / "operations.md").read_text(encoding="utf-8")
+    for name in WorkerSettings.model_fields:
+        assert variable_of(name) in help_text
+        assert f"`{name.upper()}`" in manual
+        assert (f"--{name.replace('_', '-')} " in help_text) != name.endswith("password")
+
+
+def test_case_and_min_confidence_mean_what_they_do_in_the_library(faulty):
+    text = f"{TEXT} ankarada kalcaz galba"
+    faulty.create_topics(1).send({"text": text})
+    faulty.start(case="lower", min_confidence=0.95)
+    expected = Normalizer.load(case="lower", min_confidence=0.95).normalize(text).text
+    assert faulty.results(1)[0]["normalized"] == expected != Normalizer.load().normalize(text).text
+
+
+def test_dictionary_is_reloaded_and_a_broken_one_is_not(faulty, tmp_path):
+    path = tmp_path / "dictionary.tsv"
+    path.write_text("krg\tkargo\n", encoding="utf-8")
+    worker = faulty.create_topics(1).start(dictionary=path)
+
+    def last_word_and_dictionary():
+        faulty.send({"text": "nerede bu krg"})
+        faulty.sent += 1
+        result = faulty.results(faulty.sent)[-1]
+        assert worker.metric("durula_model_info", dictionary=result["dictionary"]) == 1
+        return result["normalized"].split()[-1], result["dictionary"]
+
+    first = last_word_and_dictionary()
+    assert first[0] == "kargo"
+
+    path.write_text("krg\tkurye\n", encoding="utf-8")
+    worker.wait_for_metric("durula_dictionary_reloads_total", 1, outcome="loaded")
+    second = last_word_and_dictionary()
+    assert second[0] == "kurye"
+    assert second[1] != first[1]
+
+    path.write_text("krg\tkargo\nno tab here\n", encoding="utf-8")
+    worker.wait_for_metric("durula_dictionary_reloads_total", 1, outcome="rejected")
+    assert "line 2" in worker.log
+    path.unlink()
+    worker.wait_for_metric("durula_dictionary_reloads_total", 2, outcome="rejected")
+    assert last_word_and_dictionary() == second
