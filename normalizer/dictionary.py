@@ -7,7 +7,7 @@ from pathlib import Path
 from normalizer import tokenizer, turkish
 from normalizer.candidate import KEEP, RESPELL
 from normalizer.lexicon import STANDARD, Lexicon
-from normalizer.orthography import compose, to_form
+from normalizer.orthography import compose, dotted_form, to_form
 from normalizer.tokens import AFTER_A_WORD, LISTED, TURKISH_WORD, Token, starts_of
 
 MAX_BYTES = 50_000_000
@@ -54,13 +54,8 @@ def read_dictionary(path: Path) -> tuple[Entries, str]:
             raise DictionaryError(f"{path}, line {number}: line {first_seen[key]} gives this form another replacement")
         first_seen.setdefault(key, number)
         entries[key] = value
-        entries.setdefault(tuple(_dotted(piece) for piece in pieces), value)
+        entries.setdefault(tuple(dotted_form(piece) for piece in pieces), value)
     return entries, hashlib.sha256(content).hexdigest()[:12]
-
-
-def _dotted(text: str) -> str:
-    """A keyboard without `İ` types `I` for it."""
-    return to_form(text.replace("I", "i"))
 
 
 class Dictionary:
@@ -99,7 +94,7 @@ class Dictionary:
     def _readings(self, token: Token) -> list[tuple[str, str]]:
         """The token as a whole form, then as each form plus a suffix, longest first."""
         typed = token.typed or token.text
-        forms = list(dict.fromkeys([to_form(typed), _dotted(typed)]))
+        forms = list(dict.fromkeys([to_form(typed), dotted_form(typed)]))
         readings = [(form, "") for form in forms]
         for form in forms:
             if "'" in form:
@@ -121,7 +116,7 @@ class Dictionary:
         longest = max(self._longest.get(form, 0) for form, _ in self._readings(tokens[first]))
         for last in reversed(range(first, min(first + longest, len(tokens)))):
             texts = [token.typed or token.text for token in tokens[first:last]]
-            for head in dict.fromkeys([tuple(map(to_form, texts)), tuple(map(_dotted, texts))]):
+            for head in dict.fromkeys([tuple(map(to_form, texts)), tuple(map(dotted_form, texts))]):
                 for form, suffix in self._readings(tokens[last]):
                     if (key := (*head, form)) in self._entries:
                         replacement = self._entries[key]

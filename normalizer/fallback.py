@@ -18,7 +18,7 @@ from normalizer.sessions import open_session
 MIN_SCORE = -4.6
 
 _MAY_HIDE_A_CLITIC = re.compile("(?:[dt][ae]|ki|m[ıiuü](?:s[ıiuü]n(?:[ıiuü]z)?|y[ıiuü][mz])?)$")
-_LAUGHTER = re.compile("[^aeıioöuü']{7}|^[ahs]*(?:ha+h|ah+a){2}|^[dfghjklmnsş]{5,}$")
+_LAUGHTER = re.compile("[^aeıioöuü']{8}|^[ahs]*(?:hah|aha){2}|^(?=.*j)[adfghjklmnsş]{6,}$")
 _NO_VOWELS = str.maketrans("", "", turkish.VOWELS)
 _UNSCORED = -20.0
 _NAME_CHANCE = 40
@@ -36,7 +36,7 @@ class Proposer:
 
     def is_settled(self, form: str) -> bool:
         """Key-mashing, or a valid word that cannot be a commoner one with a letter or a space lost."""
-        if _LAUGHTER.search(form):
+        if _LAUGHTER.search(turkish.unstretch(form)):
             return True
         return not form.isascii() and self._lexicon.morphology.stem_length(form) > 0 and not _MAY_HIDE_A_CLITIC.search(form)
 

@@ -66,6 +66,11 @@ def to_form(word: str) -> str:
     return turkish.lower(compose(word)).translate(_PLAIN)
 
 
+def dotted_form(word: str) -> str:
+    """The form if `I` stands for `İ`, as on a keyboard that lacks it."""
+    return to_form(word.replace("I", "i"))
+
+
 def compose(word: str) -> str:
     """NFC, less the dot that a careless lower-casing of `İ` leaves over its `i`."""
     return unicodedata.normalize("NFC", word).replace("i\u0307", "i")

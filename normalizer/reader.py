@@ -123,7 +123,7 @@ class Reader:
         if not readable and (unmasked := orthography.unmask(typed)) and self._is_disguise(typed, form, unmasked):
             typed, form, readable = unmasked, orthography.to_form(unmasked), True
         if "I" in typed and "İ" not in typed and not lexicon.is_standard(form):
-            dotted = orthography.to_form(typed.replace("I", "i"))
+            dotted = orthography.dotted_form(typed)
             if typed.isascii() or lexicon.is_standard(dotted):
                 form = dotted
         return typed, form, readable

@@ -15,7 +15,7 @@ from normalizer.candidate import kind_of
 from normalizer.orthography import MAX_FORM_LENGTH
 from normalizer.seq2seq import Readings, Seq2Seq
 from normalizer.training.automata import word_cost
-from normalizer.training.decoder import channel_cost
+from normalizer.training.decoder import PhraseTable, channel_cost
 from normalizer.training.embeddings import Embeddings, sim_costs
 from normalizer.training.memory import LabelMemory
 from normalizer.training.pair_counts import PairCounts
@@ -38,6 +38,15 @@ class Lattice:
     features: NDArray[np.float32]
 
 
+@dataclass
+class Lessons:
+    """All that was learned from labelled posts. A post that trains the ranker must have had no part in it."""
+
+    memory: LabelMemory
+    noise: PhraseTable
+    translation: PhraseTable
+
+
 class Describer:
     def __init__(
         self,
@@ -51,20 +60,20 @@ class Describer:
         self._pairs, self._foreign_odds = pairs, foreign_odds
         self._word = lru_cache(200_000)(self._describe_word)
 
-    def lattices(self, forms: Sequence[str], memory: LabelMemory) -> list[Lattice]:
+    def lattices(self, forms: Sequence[str], lessons: Lessons) -> list[Lattice]:
         readings = self._seq2seq.read([turkish.shorten_runs(form) for form in forms])
-        return [self._lattice(form, readings[turkish.shorten_runs(form)], memory) for form in forms]
+        return [self._lattice(form, readings[turkish.shorten_runs(form)], lessons) for form in forms]
 
-    def _lattice(self, form: str, readings: Readings, memory: LabelMemory) -> Lattice:
+    def _lattice(self, form: str, readings: Readings, lessons: Lessons) -> Lattice:
         proposers, short, key = self._proposers, turkish.shorten_runs(form), turkish.loose_key(form)
         masks: defaultdict[str, int] = defaultdict(int, {form: 0})
-        for text, method in proposers.propose(form):
+        for text, method in proposers.propose(form, lessons.noise, lessons.translation):
             masks[text] |= method
-        for texts, method in ((readings.scores, methods.SEQ2SEQ), (memory.proposals(form), methods.LABELS)):
+        for texts, method in ((readings.scores, methods.SEQ2SEQ), (lessons.memory.proposals(form), methods.LABELS)):
             for text in texts:
                 masks[text] |= method
         costs = {
-            text: (channel_cost(proposers.noise, short, short if text == form else text), proposers.language_cost(text))
+            text: (channel_cost(lessons.noise, short, short if text == form else text), proposers.language_cost(text))
             for text in masks
             if text == form or (text and len(text) <= MAX_FORM_LENGTH)
         }
@@ -103,7 +112,7 @@ class Describer:
                 sum(costs[text]) - sum(costs[form]),
                 ranked.index(text),
                 readings.scores.get(text, readings.copy_score if text == short else _NAN),
-                *memory.features(form, key, text),
+                *lessons.memory.features(form, key, text),
             ]
             for text in texts
         ]

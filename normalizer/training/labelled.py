@@ -9,7 +9,7 @@ from pathlib import Path
 
 from normalizer import tokenizer
 from normalizer.evaluation import raw_text, read_gold
-from normalizer.orthography import is_turkish_form, to_form
+from normalizer.orthography import dotted_form, is_turkish_form, to_form
 from normalizer.result import Span
 from normalizer.training.corpus import read_lines, source_files, source_name
 
@@ -29,7 +29,7 @@ class LabelledPost:
         """The start, the form and the right form of each word that the models can read and that stands alone."""
         for kind, text, start in tokenizer.tokenize(self.text):
             end = start + len(text)
-            if kind == tokenizer.WORD and is_turkish_form(form := word_form(text)):
+            if kind == tokenizer.WORD and is_turkish_form(form := to_form(text) if "İ" in text else dotted_form(text)):
                 if (start, end) in self.edits:
                     right = self.edits[start, end]
                     if is_turkish_form(right.replace(" ", "")):
@@ -38,10 +38,6 @@ class LabelledPost:
                     # `I` hides whether the word is right, since letter case is not labelled.
                     if "I" not in text:
                         yield start, form, form
-
-
-def word_form(text: str) -> str:
-    return to_form(text if "İ" in text else text.replace("I", "i"))
 
 
 def read_gold_posts(path: Path) -> list[LabelledPost]:

@@ -36,8 +36,6 @@ class Proposers:
     words: Words
     trie: Automaton
     letters: Automaton
-    noise: PhraseTable
-    translation: PhraseTable
     accents: Mapping[str, list[str]]
     neighbours: Mapping[str, list[str]]
 
@@ -46,7 +44,7 @@ class Proposers:
         self._by_skeleton = index_words(self.words.standard, skeleton)
         self._name_suffixes = index_words(self.words.morphology.name_suffixes, turkish.fold)
 
-    def propose(self, form: str) -> Iterator[tuple[str, int]]:
+    def propose(self, form: str, noise: PhraseTable, translation: PhraseTable) -> Iterator[tuple[str, int]]:
         """Candidates, each with its method. Some come more than once."""
         short, key = turkish.shorten_runs(form), turkish.loose_key(form)
         for word in self.by_key.get(key, [])[: _PER_METHOD + 1]:
@@ -60,9 +58,9 @@ class Proposers:
         yield from ((word, methods.ACCENT) for word in self.accents.get(key, [])[:_PER_METHOD])
         yield from ((word, methods.EMBEDDING) for word in self.neighbours.get(form, []))
         yield from ((name, methods.NAMES) for name in self._names(short))
-        yield from ((words, methods.SPACING) for words in self._with_clitic_apart(short))
-        yield from ((text, methods.SPELLING) for text, _ in decode(self.noise, self.trie, short, _PER_METHOD + 2))
-        yield from ((text, methods.SMT) for text, _ in decode(self.translation, self.letters, short, _PER_METHOD - 1))
+        yield from ((words, methods.SPACING) for words in self._with_clitic_apart(short, noise))
+        yield from ((text, methods.SPELLING) for text, _ in decode(noise, self.trie, short, _PER_METHOD + 2))
+        yield from ((text, methods.SMT) for text, _ in decode(translation, self.letters, short, _PER_METHOD - 1))
 
     def language_cost(self, text: str) -> float:
         """Of the words as standard words or, at a price, as new ones."""
@@ -88,8 +86,8 @@ class Proposers:
                     fitted = turkish.harmonize(name, suffixes[0] if suffixes else "")
                     yield f"{name}'{fitted if fitted in (suffixes or ()) else plain[cut:]}"
 
-    def _with_clitic_apart(self, form: str) -> Iterator[str]:
+    def _with_clitic_apart(self, form: str, noise: PhraseTable) -> Iterator[str]:
         if match := CLITIC.fullmatch(form) or CLITIC.fullmatch(form[:-1] if form[-1:] == form[-2:-1] else ""):
             head, clitic = match["head"], match["clitic"].replace("t", "d").replace("s", "ş" if match["clitic"][-1] == "s" else "s")
-            for word in {head, *(text for text, _ in decode(self.noise, self.trie, head, 2))}:
+            for word in {head, *(text for text, _ in decode(noise, self.trie, head, 2))}:
                 yield f"{word} {'ki' if clitic[0] == 'k' else turkish.harmonize(word, clitic)}"

@@ -10,16 +10,19 @@ from normalizer import turkish
 from normalizer.candidate import Candidate, kind_of
 from normalizer.fallback import rank
 from normalizer.orthography import is_turkish_form
+from normalizer.training.accent import spoken_spellings
 from normalizer.training.corpus import EDITED, PARLIAMENT, USER_REGISTERS
-from normalizer.training.features import Describer
+from normalizer.training.features import Describer, Lessons
 from normalizer.training.forest import Example
 from normalizer.training.labelled import LabelledPost
-from normalizer.training.memory import LabelMemory
 from normalizer.training.parallel import in_parallel
 from normalizer.training.proposals import CLITIC, Proposers
 
 # A form's candidates, best first. Their word ids are not set: the lexicon has none yet.
 Entries = dict[str, list[Candidate]]
+
+_FOLDED_WORDS = 220_000
+_SPOKEN_WORDS = 50_000
 
 
 def right_forms(posts: Iterable[LabelledPost]) -> dict[str, Counter[str]]:
@@ -30,11 +33,10 @@ def right_forms(posts: Iterable[LabelledPost]) -> dict[str, Counter[str]]:
     return dict(rights)
 
 
-def ranker_examples(describer: Describer, rights: Mapping[str, Counter[str]], memory: LabelMemory, weight: float) -> list[Example]:
-    """`memory` must not hold the posts that `rights` came from, or the ranker would learn only to recall."""
+def ranker_examples(describer: Describer, rights: Mapping[str, Counter[str]], lessons: Lessons, weight: float) -> list[Example]:
     return [
         Example(lattice.features, [rights[lattice.form][text] for text in lattice.texts], rights[lattice.form].total(), weight)
-        for lattices in in_parallel(lambda forms: describer.lattices(forms, memory), list(rights), "Describing examples")
+        for lattices in in_parallel(lambda forms: describer.lattices(forms, lessons), list(rights), "Describing examples")
         for lattice in lattices
     ]
 
@@ -52,14 +54,18 @@ def forms_to_rank(proposers: Proposers) -> list[str]:
             is_safe = form in words.standard and not has_rival and not CLITIC.fullmatch(form)
             if not (is_safe and by_editors * 2 >= by_users) and (by_users or has_rival or form in words.standard):
                 forms.append(form)
-    return forms
+    # Spellings that the corpus happens to lack, yet that traffic is sure to bring.
+    common = sorted(words.standard, key=words.standard.__getitem__, reverse=True)
+    expected = [turkish.fold(word) for word in common[:_FOLDED_WORDS]]
+    expected += [spelling for word in common[:_SPOKEN_WORDS] for spelling in spoken_spellings(word)]
+    return forms + [form for form in dict.fromkeys(expected) if form not in vocabulary.ids and is_turkish_form(form)]
 
 
-def rank_forms(describer: Describer, ranker: lightgbm.Booster, memory: LabelMemory, forms: Sequence[str]) -> Entries:
+def rank_forms(describer: Describer, ranker: lightgbm.Booster, lessons: Lessons, forms: Sequence[str]) -> Entries:
     """The entries of those forms that have a candidate besides keeping."""
 
     def rank_shard(shard: Sequence[str]) -> Entries:
-        lattices = describer.lattices(shard, memory)
+        lattices = describer.lattices(shard, lessons)
         features = np.concatenate([lattice.features for lattice in lattices])
         scores = np.asarray(ranker.predict(features, num_threads=1)).tolist()
         entries, end = {}, 0

@@ -20,7 +20,7 @@ from normalizer.training.checkpoints import stage
 from normalizer.training.corpus import EDITED, PARLIAMENT, USER_REGISTERS, Corpus, read_corpus
 from normalizer.training.decoder import phrase_table
 from normalizer.training.embeddings import Embeddings, similar_canonical_words, train_embeddings
-from normalizer.training.features import Describer
+from normalizer.training.features import Describer, Lessons
 from normalizer.training.forest import Example, train_forest
 from normalizer.training.labelled import LabelledPost, Pair, read_gold_posts, read_model_labelled_posts, read_word_labels
 from normalizer.training.language_model import LanguageModel, train_language_model
@@ -36,7 +36,7 @@ from normalizer.training.vocabulary import Vocabulary, count_forms
 
 FOLDS = 6
 _CANONICAL_WORDS = 40_000
-_LABEL_WEIGHT = 5
+_LABEL_WEIGHT = 3
 _SYNTHETIC_WEIGHT = 0.5
 
 
@@ -119,28 +119,25 @@ class Stages:
         canonical = sorted(standard, key=standard.__getitem__, reverse=True)[:_CANONICAL_WORDS]
         return similar_canonical_words(self.embeddings, canonical, self.noisy_forms)
 
-    @cached_property
-    def labelled_pairs(self) -> list[Pair]:
-        rights = right_forms(self.posts_outside(0))
-        pairs = {(form, right) for form, seen in rights.items() for right in seen}
-        pairs |= {(form, right[0]) for form, right in read_word_labels().items()}
-        return sorted({(turkish.shorten_runs(form), right) for form, right in pairs})
-
     @stage
     def mined_pairs(self) -> list[Pair]:
         """Mined twice: by the weighted edit distance, then by the channel that the first pairs teach."""
         forms = list(dict.fromkeys(map(turkish.shorten_runs, self.noisy_forms)))
         models = (self.trie, self.letters, self.accents, self.neighbours, self.recipe.seed)
         first = mine_pairs(forms[::3], phrase_table(edit_costs()), *models)
-        return mine_pairs(forms, phrase_table(self._channel_of(first).noise_costs()), *models)
+        return mine_pairs(forms, phrase_table(self._channel_of(first, []).noise_costs()), *models)
 
-    def _channel_of(self, mined: Sequence[Pair]) -> Channel:
+    def _channel_of(self, mined: Sequence[Pair], posts: Sequence[LabelledPost]) -> Channel:
+        labelled = {(form, right) for form, seen in right_forms(posts).items() for right in seen}
+        labelled |= {(form, right[0]) for form, right in read_word_labels().items()}
         weights = Counter([*mined, *((clean, clean) for _, clean in mined if " " not in clean)])
-        return learn_channel(weights + Counter(dict.fromkeys(self.labelled_pairs, _LABEL_WEIGHT)))
+        for form, right in sorted(labelled):
+            weights[turkish.shorten_runs(form), right] += _LABEL_WEIGHT
+        return learn_channel(weights)
 
     @stage
     def channel(self) -> Channel:
-        return self._channel_of(self.mined_pairs)
+        return self._channel_of(self.mined_pairs, self.posts_outside(0))
 
     @stage
     def translation_weights(self) -> Weights:
@@ -184,18 +181,22 @@ class Stages:
 
     @cached_property
     def proposers(self) -> Proposers:
-        tables = phrase_table(self.channel.noise_costs()), self.channel.table(self.translation_weights)
-        return Proposers(self.vocabulary, self.words, self.trie, self.letters, *tables, self.accents, self.neighbours)
+        return Proposers(self.vocabulary, self.words, self.trie, self.letters, self.accents, self.neighbours)
 
     @cached_property
     def describer(self) -> Describer:
         return Describer(self.proposers, Seq2Seq(self.seq2seq), self.embeddings, self.pair_counts, self.foreign_odds)
 
+    def lessons(self, *folds_left_out: int) -> Lessons:
+        channel = self._channel_of(self.mined_pairs, self.posts_outside(*folds_left_out))
+        tables = phrase_table(channel.noise_costs()), channel.table(self.translation_weights)
+        return Lessons(self.memory(*folds_left_out), *tables)
+
     @stage
     def ranker_examples(self) -> list[Example]:
-        examples = ranker_examples(self.describer, right_forms(self.synthetic_posts[1]), self.memory(0), _SYNTHETIC_WEIGHT)
+        examples = ranker_examples(self.describer, right_forms(self.synthetic_posts[1]), self.lessons(0), _SYNTHETIC_WEIGHT)
         for fold in range(1, FOLDS):
-            examples += ranker_examples(self.describer, right_forms(self.folds[fold]), self.memory(0, fold), 1.0)
+            examples += ranker_examples(self.describer, right_forms(self.folds[fold]), self.lessons(0, fold), 1.0)
         return examples
 
     @stage
@@ -208,7 +209,7 @@ class Stages:
 
     @stage
     def entries(self) -> Entries:
-        return rank_forms(self.describer, self.ranker, self.memory(), self.lexicon_forms)
+        return rank_forms(self.describer, self.ranker, self.lessons(), self.lexicon_forms)
 
     @cached_property
     def context_posts(self) -> list[LabelledPost]:
@@ -218,7 +219,7 @@ class Stages:
     def unprompted_entries(self) -> Entries:
         """The entries of the context model's posts, as they would be had those posts never been labelled."""
         forms = sorted(right_forms(self.context_posts).keys() & set(self.lexicon_forms))
-        return dict.fromkeys(forms, []) | rank_forms(self.describer, self.ranker, self.memory(0), forms)
+        return dict.fromkeys(forms, []) | rank_forms(self.describer, self.ranker, self.lessons(0), forms)
 
     @stage
     def language_model(self) -> LanguageModel:

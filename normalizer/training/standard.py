@@ -80,7 +80,7 @@ def study_words(corpus: Path, vocabulary: Vocabulary, misspelt: set[str]) -> Wor
         else:
             accepted = (
                 (parses and (passes or written + forum >= 2))
-                or (written >= 3 - 2 * passes and written * 4 > typed)
+                or (written >= 3 - passes and written * 4 > typed)
                 or (forum >= 8 - 5 * passes and forum > typed)
             )
         if (accepted and turkish.shorten_runs(form) == form) or form in standard:

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from normalizer import turkish
 from normalizer.lexicon import MARKERS
-from normalizer.orthography import MAX_FORM_LENGTH, to_form
+from normalizer.orthography import MAX_FORM_LENGTH, dotted_form, to_form
 from normalizer.training.corpus import BREAK, REGISTERS, Corpus
 
 LOWER, TITLE, UPPER = range(3)
@@ -51,15 +51,15 @@ def count_forms(corpus: Corpus) -> Vocabulary:
 
 
 def _forms(corpus: Corpus) -> list[str]:
-    """A capital `I` is read as `i` where only that reading occurs in lower case or with `İ`."""
-    plain = {to_form(surface) for surface in corpus.surfaces if "I" not in surface}
-    forms = []
-    for surface in corpus.surfaces:
-        form = to_form(surface)
-        if "I" in surface and "İ" not in surface and form not in plain:
-            dotted = to_form(surface.replace("I", "i"))
-            form = dotted if dotted in plain else form
-        forms.append(form)
+    """A capital `I` is read as `i` where that reading is by far the commoner in lower case."""
+    times = np.bincount(np.concatenate(corpus.streams), minlength=len(corpus.surfaces)).tolist()
+    forms = [to_form(surface) for surface in corpus.surfaces]
+    plain: Counter[str] = Counter()
+    for surface, form, count in zip(corpus.surfaces, forms, times, strict=True):
+        plain[form] += count * ("I" not in surface)
+    for index, surface in enumerate(corpus.surfaces):
+        if "I" in surface and "İ" not in surface and plain[dotted := dotted_form(surface)] > 10 * plain[forms[index]]:
+            forms[index] = dotted
     return forms
 
 
