@@ -5,7 +5,6 @@ python -m benchmarks.worker POSTS [--only throughput members latency idle memory
 
 import argparse
 import itertools
-import lzma
 import random
 import re
 import statistics
@@ -16,6 +15,7 @@ from pathlib import Path
 
 import orjson
 
+from benchmarks.report import read_posts
 from tests.worker.brokers import PATIENCE_SECONDS, FaultyBroker, any_broker, wait_until
 from tests.worker.pipelines import Pipeline
 
@@ -25,12 +25,6 @@ PARTITIONS = 4
 WORKER_FETCH_WAIT_MS = 20
 READER_FETCH_WAIT_MS = 2
 MEASURES = ("throughput", "members", "latency", "idle", "memory")
-
-
-def read_posts(path):
-    """Read a file of posts, one a line, plain or .xz."""
-    with (lzma.open if Path(path).suffix == ".xz" else open)(path, "rt", encoding="utf-8", newline="\n") as file:
-        return [line.rstrip("\r\n") for line in file]
 
 
 @contextmanager

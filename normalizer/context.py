@@ -84,7 +84,11 @@ class Context:
         self.bigrams = Bigrams(bundle, lexicon)
         self._situations = Situations(lexicon)
         weights = bundle.table("context")
-        self._prior_weight, self._group_weight, self._word_weight = weights["prior"], weights["groups"], weights["words"]
+        self._prior_weight, self._group_weight, self._word_weight = (
+            weights["prior"],
+            weights["groups"],
+            weights["words"],
+        )
         self._biases = (situation_features(np.arange(1 << SITUATION_BITS)) @ np.array(weights["situations"])).tolist()
 
     def choose(self, tokens: list[Token], once: int, twice: int) -> dict[int, Choice]:

@@ -87,7 +87,9 @@ class Dictionary:
             written = span if replacement is None else replacement
             context = self._lexicon.candidate(to_form(written), 0.0, KEEP if replacement is None else RESPELL, 0)
             context.text = written
-            replaced.append(Token(span, [context], AFTER_A_WORD, method="dictionary", signals=TURKISH_WORD, quiet=False))
+            replaced.append(
+                Token(span, [context], AFTER_A_WORD, method="dictionary", signals=TURKISH_WORD, quiet=False)
+            )
             index = last + 1
         return replaced
 

@@ -18,7 +18,17 @@ from normalizer.lexicon import Lexicon
 from normalizer.merges import Merges
 from normalizer.reader import Reader
 from normalizer.recaser import Recaser
-from normalizer.result import DEFAULT_MIN_CONFIDENCE, Case, Edit, Explanation, Proposal, Result, Span, Usage, apply_edits
+from normalizer.result import (
+    DEFAULT_MIN_CONFIDENCE,
+    Case,
+    Edit,
+    Explanation,
+    Proposal,
+    Result,
+    Span,
+    Usage,
+    apply_edits,
+)
 from normalizer.tokens import (
     FOREIGN_WORD,
     HAS_CHOICE,
@@ -104,9 +114,7 @@ class Normalizer:
     def normalize(self, text: str) -> Result:
         return self.normalize_batch([text])[0]
 
-    def normalize_batch(
-        self, texts: Iterable[str], protected: Sequence[Sequence[Span]] | None = None
-    ) -> list[Result]:
+    def normalize_batch(self, texts: Iterable[str], protected: Sequence[Sequence[Span]] | None = None) -> list[Result]:
         """`protected` gives, for each text, spans that no edit may touch."""
         if isinstance(texts, str):
             raise TypeError("normalize_batch takes a list of posts; call normalize for one")
@@ -142,12 +150,19 @@ class Normalizer:
                     chances = [confidence * math.exp(total - max(totals)) for total in totals]
                 own = () if token.method != "dictionary" else ("dictionary",)
                 proposals = [
-                    Proposal(option.text, own or (method_names.names_of(option.methods) if option.kind else ("keep",)), prior, chance)
+                    Proposal(
+                        option.text,
+                        own or (method_names.names_of(option.methods) if option.kind else ("keep",)),
+                        prior,
+                        chance,
+                    )
                     for option, prior, chance in zip(token.candidates, priors, chances, strict=True)
                 ]
                 proposals.sort(key=lambda proposal: -proposal.probability)
                 end = start + len(token.text)
-                explanations.append(Explanation(start, end, token.text, written.get(start, token.text), tuple(proposals)))
+                explanations.append(
+                    Explanation(start, end, token.text, written.get(start, token.text), tuple(proposals))
+                )
         return explanations
 
     def _choose(self, text: str, tokens: list[Token], once: int, twice: int) -> tuple[list[Token], dict[int, Choice]]:
@@ -185,7 +200,9 @@ class Normalizer:
                         written = turkish.capitalize(written)
                 if written != original:
                     if choice.kind:
-                        edits.append(Edit(end - len(original), end, original, written, token.method, round(confidence, 3)))
+                        edits.append(
+                            Edit(end - len(original), end, original, written, token.method, round(confidence, 3))
+                        )
                     else:
                         method = "case" if token.typed == original else "orthography"
                         edits.append(Edit(end - len(original), end, original, written, method, 1.0))

@@ -112,7 +112,8 @@ def _found_units(wanted: list[list[str]], words: list[str]) -> set[int]:
     """The most units that can be found in `words`, in order and without overlap."""
     most = [[0] * (len(words) + 1)]
     for gold in wanted:
-        above, row = most[-1], []
+        above = most[-1]
+        row: list[int] = []
         for end in range(len(words) + 1):
             start = end - len(gold)
             found = above[start] + 1 if start >= 0 and words[start:end] == gold else 0

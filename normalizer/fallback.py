@@ -38,7 +38,11 @@ class Proposer:
         """Key-mashing, or a valid word that cannot be a commoner one with a letter or a space lost."""
         if _LAUGHTER.search(turkish.unstretch(form)):
             return True
-        return not form.isascii() and self._lexicon.morphology.stem_length(form) > 0 and not _MAY_HIDE_A_CLITIC.search(form)
+        return (
+            not form.isascii()
+            and self._lexicon.morphology.stem_length(form) > 0
+            and not _MAY_HIDE_A_CLITIC.search(form)
+        )
 
     def describe(self, forms: Sequence[str]) -> list[tuple[list[Candidate], list[Row]]]:
         shortened = [turkish.shorten_runs(form) for form in forms]
@@ -68,7 +72,9 @@ class Proposer:
             add(lexicon.spell(word), methods.DIACRITICS)
         if not same_key and len(key) > 3:
             shorter = shortened_keys(key)
-            typos = lexicon.words_by_key(shorter, shortened=False) + lexicon.words_by_key([key, *shorter], shortened=True)
+            typos = lexicon.words_by_key(shorter, shortened=False) + lexicon.words_by_key(
+                [key, *shorter], shortened=True
+            )
             for word in sorted(set(typos), key=lexicon.log_counts.__getitem__)[-3:]:
                 add(lexicon.spell(word), methods.SPELLING)
         for name, suffix in lexicon.morphology.name_splits(short) if "'" not in form else ():
@@ -153,7 +159,9 @@ class Fallback:
 
     def candidates(self, forms: Sequence[str]) -> tuple[dict[str, list[Candidate]], int]:
         """Each form's candidates, and how many forms the seq2seq had to read."""
-        found = {form: [self._lexicon.candidate(form, 0.0, KEEP, 0)] for form in forms if self._proposer.is_settled(form)}
+        found = {
+            form: [self._lexicon.candidate(form, 0.0, KEEP, 0)] for form in forms if self._proposer.is_settled(form)
+        }
         open_forms = [form for form in forms if form not in found]
         if open_forms:
             described = self._proposer.describe(open_forms)

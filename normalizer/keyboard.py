@@ -14,7 +14,10 @@ def _touching(rows: list[str]) -> frozenset[str]:
     return frozenset(
         first + second
         for (first, row, place), (second, other_row, other_place) in product(keys, keys)
-        if first != second and " " not in (first, second) and abs(row - other_row) <= 1 and abs(place - other_place) <= 1
+        if first != second
+        and " " not in (first, second)
+        and abs(row - other_row) <= 1
+        and abs(place - other_place) <= 1
     )
 
 

@@ -1,5 +1,6 @@
 """Every form of the training corpus, with the candidates that were ranked for it at training time."""
 
+from collections.abc import Callable
 from zlib import crc32
 
 from normalizer.bundle import Bundle
@@ -37,8 +38,8 @@ class Lexicon:
 
     def __init__(self, bundle: Bundle) -> None:
         self._forms = bundle.trie("forms")
-        self.find = self._forms.get
-        self.spell = self._forms.restore_key
+        self.find: Callable[[str], int | None] = self._forms.get
+        self.spell: Callable[[int], str] = self._forms.restore_key
         self.traits = bundle.array("traits")
         self.capital_chances = bundle.array("capital_chances")
         self.log_counts = bundle.array("log_counts")
@@ -51,7 +52,7 @@ class Lexicon:
         self.odd_spellings: dict[str, str] = bundle.table("odd_spellings")
 
     def word_id(self, word: str) -> int:
-        found: int | None = self.find(word)
+        found = self.find(word)
         if found is not None:
             return found
         return next(found for ending in stand_ins(word) if (found := self.find(ending)) is not None)

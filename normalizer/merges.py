@@ -25,7 +25,9 @@ def join_suffix(lexicon: Lexicon, left: Token, suffix: str) -> tuple[int, str] |
     word = left.candidates[0]
     if not left.form or "'" in word.text or " " in word.text:
         return None
-    if lexicon.capital_chances[word.first] >= _NAME_CHANCE or (left.shape != LOWER and not lexicon.traits[word.first] & STANDARD):
+    if lexicon.capital_chances[word.first] >= _NAME_CHANCE or (
+        left.shape != LOWER and not lexicon.traits[word.first] & STANDARD
+    ):
         fitted = turkish.harmonize(word.text, suffix)
         suffix = fitted if turkish.fold(fitted) == turkish.fold(suffix) else suffix
         return (AFTER_NAME, f"{word.text}'{suffix}") if suffix in lexicon.morphology.name_suffixes else None

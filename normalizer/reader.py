@@ -44,7 +44,9 @@ class Reader:
     ) -> None:
         self._lexicon, self._fallback, self._merges, self._recaser = lexicon, fallback, merges, recaser
         self._dictionary, self._allowed_methods, self._usage = dictionary, allowed_methods, usage
-        self._break, self._pause, self._number = ([lexicon.candidate(word, 0.0, kinds.KEEP, 0)] for word in words.MARKERS)
+        self._break, self._pause, self._number = (
+            [lexicon.candidate(word, 0.0, kinds.KEEP, 0)] for word in words.MARKERS
+        )
         self._cache: dict[str, Sequence[Token]] = {}
         self._cached_characters = 0
 
@@ -133,7 +135,9 @@ class Reader:
         lexicon = self._lexicon
         plain = orthography.to_form(unmasked)
         own, known = lexicon.find(form), lexicon.find(plain)
-        if not orthography.is_turkish_form(plain) or (own is not None and lexicon.traits[own] & (words.FOREIGN | words.SHARED)):
+        if not orthography.is_turkish_form(plain) or (
+            own is not None and lexicon.traits[own] & (words.FOREIGN | words.SHARED)
+        ):
             return False
         if known is None:
             return lexicon.morphology.stem_length(plain) > 0

@@ -24,7 +24,9 @@ class Recaser:
 
     def leaves_alone(self, token: Token, kept: Candidate) -> bool:
         """Whether a word that is spelled right needs nothing, short of starting a sentence."""
-        return token.shape == LOWER and token.typed == token.text and self._chances[kept.first] < _ADD_CAPITAL_BESIDE_NAME
+        return (
+            token.shape == LOWER and token.typed == token.text and self._chances[kept.first] < _ADD_CAPITAL_BESIDE_NAME
+        )
 
     def write(self, tokens: list[Token], index: int, choice: Candidate, place: int, shouting: bool) -> str:
         token = tokens[index]
@@ -43,7 +45,9 @@ class Recaser:
             return typed[0].upper() + typed[1:] if traits & FOREIGN else turkish.capitalize(typed)
         chance = self._chances[choice.first]
         if shape == LOWER:
-            if chance >= _ADD_CAPITAL or (chance >= _ADD_CAPITAL_BESIDE_NAME and self._ends_name(tokens, index, choice)):
+            if chance >= _ADD_CAPITAL or (
+                chance >= _ADD_CAPITAL_BESIDE_NAME and self._ends_name(tokens, index, choice)
+            ):
                 return self._as_name(text, choice.text)
         elif shape == TITLE:
             if chance >= _ADD_CAPITAL and (choice.kind or self._is_spelled_otherwise(typed, choice.text)):
@@ -63,12 +67,18 @@ class Recaser:
         if traits & STANDARD:
             return True
         if token.shape == UPPER and shouting and not traits & (ACRONYM | SHARED):
-            return len(token.form) > _LONGEST_UNKNOWN_ACRONYM and token.form.isalpha() and bool(set(token.form) & set(turkish.VOWELS))
+            return (
+                len(token.form) > _LONGEST_UNKNOWN_ACRONYM
+                and token.form.isalpha()
+                and bool(set(token.form) & set(turkish.VOWELS))
+            )
         return token.shape != LOWER and token.shape != TITLE and self._lexicon.morphology.stem_length(token.form) > 3
 
     def _may_be_acronym(self, token: Token, chance: int) -> bool:
         if token.shape == MIXED:
-            return chance >= _KEEP_CAPITAL_WHEN_SHOUTED and token.form.partition("'")[0] not in self._lexicon.odd_spellings
+            return (
+                chance >= _KEEP_CAPITAL_WHEN_SHOUTED and token.form.partition("'")[0] not in self._lexicon.odd_spellings
+            )
         stem = token.form.partition("'")[0]
         is_acronym = self._traits[self._lexicon.word_id(stem)] & ACRONYM
         return chance >= 2 * _KEEP_CAPITAL and bool(is_acronym or len(stem) <= _LONGEST_UNKNOWN_ACRONYM - 1)
@@ -77,7 +87,9 @@ class Recaser:
         """A name typed with one capital is right, unless its usual spelling is well known and differs."""
         stem = form.partition("'")[0]
         word = self._lexicon.word_id(stem)
-        return self._lexicon.log_counts[word] > 70 and (typed[0] == "I" or stem in self._lexicon.odd_spellings or bool(self._traits[word] & ACRONYM))
+        return self._lexicon.log_counts[word] > 70 and (
+            typed[0] == "I" or stem in self._lexicon.odd_spellings or bool(self._traits[word] & ACRONYM)
+        )
 
     def _as_name(self, text: str, form: str) -> str:
         stem = form.partition(" ")[0].partition("'")[0]

@@ -105,7 +105,9 @@ def _count_contexts(
 
 
 @numba.njit(cache=True)
-def _estimate(contexts: NDArray[np.int64], counts: NDArray[np.float32]) -> tuple[NDArray[np.int32], NDArray[np.float32]]:
+def _estimate(
+    contexts: NDArray[np.int64], counts: NDArray[np.float32]
+) -> tuple[NDArray[np.int32], NDArray[np.float32]]:
     # Row 0 is the empty context and row 1 the start of a word. They swap, so that state 0 starts a word.
     state_of = np.arange(len(contexts))
     state_of[0], state_of[1] = 1, 0

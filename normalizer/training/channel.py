@@ -15,7 +15,26 @@ from normalizer.training.decoder import PhraseCosts, PhraseTable, decode, phrase
 from normalizer.training.labelled import Pair
 
 LONGEST_PHRASE = 5
-_SOUND_ALIKE = ["wv", "qk", "qg", "jc", "jş", "yğ", "zs", "sz", "td", "dt", "pb", "bp", "kg", "gk", "nm", "mn", "ea", "ae"]
+_SOUND_ALIKE = [
+    "wv",
+    "qk",
+    "qg",
+    "jc",
+    "jş",
+    "yğ",
+    "zs",
+    "sz",
+    "td",
+    "dt",
+    "pb",
+    "bp",
+    "kg",
+    "gk",
+    "nm",
+    "mn",
+    "ea",
+    "ae",
+]
 _RARE_EDIT_COST = 3.0
 _OPTIONS_PER_PIECE = 40
 

@@ -3,7 +3,7 @@
 import lzma
 import re
 from array import array
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -68,6 +68,25 @@ class _ChunkIds(dict[str, list[int]]):
         ]
         return ids
 
+    def extend(self, stream: "array[int]", passage: str) -> None:
+        for chunk in passage.split():
+            stream.extend(self[chunk])
+        stream.append(BREAK)
+
+    def corpus(self, streams: Sequence[Sequence[int]], held_out: list[str]) -> Corpus:
+        return Corpus(list(self.surface_ids), [_without_repeated_breaks(stream) for stream in streams], held_out)
+
+
+def read_posts(posts: Iterable[str]) -> tuple[Corpus, dict[str, str]]:
+    """A corpus of these posts alone, and the first post that each word is in."""
+    chunk_ids = _ChunkIds()
+    streams = [array("i", [BREAK]) for _ in REGISTERS]
+    first_posts = [""] * len(MARKERS)
+    for post in posts:
+        chunk_ids.extend(streams[TURKISH_KEYS], post)
+        first_posts += [post] * (len(chunk_ids.surface_ids) - len(first_posts))
+    return chunk_ids.corpus(streams, []), dict(zip(chunk_ids.surface_ids, first_posts, strict=True))
+
 
 def read_corpus(folder: Path, labelled: Collection[tuple[str, int]], without: Sequence[str]) -> Corpus:
     """Lines that the rankers train on stay out of the counts, so that they look like unseen text."""
@@ -84,13 +103,10 @@ def read_corpus(folder: Path, labelled: Collection[tuple[str, int]], without: Se
                 held_out.append(line)
             elif (name, number) not in labelled:
                 ascii_keys = register == TURKISH_KEYS and not _TURKISH_ONLY_LETTER.search(line)
-                stream = streams[ASCII_KEYS if ascii_keys else register]
-                for chunk in line.split():
-                    stream.extend(chunk_ids[chunk])
-                stream.append(BREAK)
-    return Corpus(list(chunk_ids.surface_ids), [_without_repeated_breaks(stream) for stream in streams], held_out)
+                chunk_ids.extend(streams[ASCII_KEYS if ascii_keys else register], line)
+    return chunk_ids.corpus(streams, held_out)
 
 
 def _without_repeated_breaks(stream: Sequence[int]) -> NDArray[np.int32]:
     ids = np.array(stream, dtype=np.int32)
-    return ids[np.append(True, (ids[1:] != BREAK) | (ids[:-1] != BREAK))]
+    return np.compress(np.append(True, (ids[1:] != BREAK) | (ids[:-1] != BREAK)), ids)

@@ -62,7 +62,7 @@ def channel_cost(table: PhraseTable, noisy: str, clean: str) -> float:
 
 
 @numba.njit(cache=True)
-def _search(
+def _search(  # noqa: C901 - one compiled loop; calls would cost more than the work in them
     table: PhraseTable, model: Automaton, source: NDArray[np.uint8], count: int
 ) -> tuple[NDArray[np.uint8], NDArray[np.float32]]:
     # One stack of hypotheses for each number of source symbols read.
@@ -141,7 +141,9 @@ def _force(table: PhraseTable, source: NDArray[np.uint8], target: NDArray[np.uin
         for done in range(len(target) + 1):
             cost = best[start, done]
             for read, written in ((0, 1), (1, 0), (1, 1)):
-                best[start + read, done + written] = min(best[start + read, done + written], cost + _UNEXPLAINED_EDIT_COST)
+                best[start + read, done + written] = min(
+                    best[start + read, done + written], cost + _UNEXPLAINED_EDIT_COST
+                )
             if cost > limit:
                 continue
             node = 0
@@ -151,7 +153,11 @@ def _force(table: PhraseTable, source: NDArray[np.uint8], target: NDArray[np.uin
                     break
                 for option in range(first[node], first[node + 1]):
                     reached, index = done, target_starts[option]
-                    while index < target_starts[option + 1] and reached < len(target) and targets[index] == target[reached]:
+                    while (
+                        index < target_starts[option + 1]
+                        and reached < len(target)
+                        and targets[index] == target[reached]
+                    ):
                         reached, index = reached + 1, index + 1
                     if index == target_starts[option + 1]:
                         best[end, reached] = min(best[end, reached], cost + phrase_costs[option])

@@ -12,6 +12,7 @@ from normalizer import turkish
 
 NEIGHBOURS = 100
 _DIMENSIONS = 96
+_MIN_COUNT = 4
 _PASSAGE_LENGTH = 1000
 _NO_VOWELS = str.maketrans("", "", turkish.VOWELS)
 _MIN_SIMILARITY = 0.3
@@ -41,9 +42,17 @@ class _Passages:
 
 
 def train_embeddings(forms: Sequence[str], stream: NDArray[np.int32], seed: int) -> Embeddings:
+    if not len(stream) or np.bincount(stream).max() < _MIN_COUNT:
+        return Embeddings({}, np.zeros((0, _DIMENSIONS), np.float32))
     # One worker, because more would make the result depend on thread timing.
     model = Word2Vec(
-        _Passages(forms, stream), vector_size=_DIMENSIONS, window=3, min_count=4, epochs=6, seed=seed, workers=1
+        _Passages(forms, stream),
+        vector_size=_DIMENSIONS,
+        window=3,
+        min_count=_MIN_COUNT,
+        epochs=6,
+        seed=seed,
+        workers=1,
     )
     # Rare words all lean one way; without centring, that is all their cosine would show.
     vectors = model.wv.vectors - model.wv.vectors.mean(axis=0)

@@ -69,8 +69,8 @@ class Describer:
         masks: defaultdict[str, int] = defaultdict(int, {form: 0})
         for text, method in proposers.propose(form, lessons.noise, lessons.translation):
             masks[text] |= method
-        for texts, method in ((readings.scores, methods.SEQ2SEQ), (lessons.memory.proposals(form), methods.LABELS)):
-            for text in texts:
+        for found, method in ((readings.scores, methods.SEQ2SEQ), (lessons.memory.proposals(form), methods.LABELS)):
+            for text in found:
                 masks[text] |= method
         costs = {
             text: (channel_cost(lessons.noise, short, short if text == form else text), proposers.language_cost(text))

@@ -26,7 +26,14 @@ def group_words(pairs: sparse.csr_array, fixed: int) -> tuple[NDArray[np.int64],
     counts = (members.T @ pairs @ members).toarray()
     columns = pairs.T.tocsr()
     for _ in range(_SWEEPS):
-        _sweep(order, groups, counts, (pairs.indptr, pairs.indices, pairs.data), (columns.indptr, columns.indices, columns.data), fixed)
+        _sweep(
+            order,
+            groups,
+            counts,
+            (pairs.indptr, pairs.indices, pairs.data),
+            (columns.indptr, columns.indices, columns.data),
+            fixed,
+        )
     expected = np.outer(counts.sum(axis=1), counts.sum(axis=0)) / counts.sum()
     return groups, np.log((np.maximum(counts, 0) + 2) / (np.maximum(expected, 0) + 2)).astype(np.float32)
 
@@ -51,7 +58,12 @@ def _by_group(rows: Rows, word: int, groups: NDArray[np.int64]) -> NDArray[np.fl
 
 @numba.njit(cache=True)
 def _sweep(
-    order: NDArray[np.int64], groups: NDArray[np.int64], counts: NDArray[np.float64], rows: Rows, columns: Rows, fixed: int
+    order: NDArray[np.int64],
+    groups: NDArray[np.int64],
+    counts: NDArray[np.float64],
+    rows: Rows,
+    columns: Rows,
+    fixed: int,
 ) -> None:
     """Moves each word to the group where it makes the text likeliest."""
     as_left, as_right = counts.sum(axis=1), counts.sum(axis=0)

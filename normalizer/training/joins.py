@@ -106,12 +106,14 @@ def _suffix_chances(labels: Counter[tuple[str, int, bool]], words: Words) -> dic
         for spelling in (suffix, turkish.fold(suffix))
         if names >= 20 and spelling not in words.headwords
     }
-    chances = {}
+    chances: dict[str, list[float]] = {}
     for kind in range(3):
         merged, apart = (sum(labels[suffix, kind, outcome] for suffix in loose) for outcome in (True, False))
         for suffix in sorted(loose | {suffix for suffix, _, _ in labels}):
             prior = _smoothed(merged, apart, 0.5) if suffix in loose else 0.1
-            chances.setdefault(suffix, []).append(_smoothed(labels[suffix, kind, True], labels[suffix, kind, False], prior))
+            chances.setdefault(suffix, []).append(
+                _smoothed(labels[suffix, kind, True], labels[suffix, kind, False], prior)
+            )
     return {suffix: row for suffix, row in chances.items() if max(row) >= _LIKELY}
 
 

@@ -34,10 +34,9 @@ class LabelledPost:
                     right = self.edits[start, end]
                     if is_turkish_form(right.replace(" ", "")):
                         yield start, form, right
-                elif not any(left < end and start < right for left, right in self.edits):
-                    # `I` hides whether the word is right, since letter case is not labelled.
-                    if "I" not in text:
-                        yield start, form, form
+                # `I` hides whether the word is right, since letter case is not labelled.
+                elif "I" not in text and not any(left < end and start < right for left, right in self.edits):
+                    yield start, form, form
 
 
 def read_gold_posts(path: Path) -> list[LabelledPost]:

@@ -48,13 +48,15 @@ def train_language_model(vocabulary: Vocabulary, entries: Entries) -> LanguageMo
     ]
     pairs = PairCounts(streams, REGISTER_WEIGHTS.tolist())
     lefts, rights = pairs.lefts, pairs.rights
-    counts = np.bincount(lefts, pairs.counts, len(vocabulary.forms))
+    counts = np.bincount(lefts, pairs.counts, len(vocabulary.forms)).astype(np.float64)
     common = [*MARKERS, *(vocabulary.forms[index] for index in np.argsort(-counts, kind="stable")[:_GROUPED_WORDS])]
     endings = Counter(ending for index in np.flatnonzero(counts) for ending in stand_ins(vocabulary.forms[index]))
     usual_endings = [ending for ending, words in endings.items() if words >= _MIN_WORDS_PER_ENDING]
     rows = {word: row for row, word in enumerate(dict.fromkeys([*common, "~", "~'", *usual_endings]))}
     row_of = np.array([rows[_representative(form, rows)] for form in vocabulary.forms])
-    matrix = sparse.csr_array((pairs.counts.astype(np.float64), (row_of[lefts], row_of[rights])), (len(rows), len(rows)))
+    matrix = sparse.csr_array(
+        (pairs.counts.astype(np.float64), (row_of[lefts], row_of[rights])), (len(rows), len(rows))
+    )
     groups, gains = group_words(matrix, len(MARKERS))
     kept = np.argsort(-pairs.counts, kind="stable")[:_MOST_PAIRS]
     return LanguageModel(
@@ -73,4 +75,4 @@ def _cleaned(stream: NDArray[np.int32], vocabulary: Vocabulary, entries: Entries
                 words = [_DOUBTFUL]
             becomes[vocabulary.ids[form], : len(words)] = words
     cleaned = becomes[stream].ravel()
-    return cleaned[cleaned != _NOTHING]
+    return np.compress(cleaned != _NOTHING, cleaned)

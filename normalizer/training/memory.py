@@ -37,5 +37,7 @@ class LabelMemory:
 
     def misspelt(self) -> set[str]:
         """Forms that the labels all but always change."""
-        by_posts = {form for form, seen in self._by_form.items() if seen.total() >= 4 and seen[form] * 10 < seen.total()}
+        by_posts = {
+            form for form, seen in self._by_form.items() if seen.total() >= 4 and seen[form] * 10 < seen.total()
+        }
         return by_posts | {form for form, rights in self._word_labels.items() if form not in rights}

@@ -55,7 +55,12 @@ def mine_pairs(
 ) -> list[Pair]:
     def match_all(forms: Sequence[str]) -> list[tuple[str, tuple[str, float] | None]]:
         return [
-            (form, match_form(form, edits, trie, letters, accents.get(turkish.loose_key(form), []), neighbours.get(form, [])))
+            (
+                form,
+                match_form(
+                    form, edits, trie, letters, accents.get(turkish.loose_key(form), []), neighbours.get(form, [])
+                ),
+            )
             for form in forms
         ]
 
@@ -69,7 +74,7 @@ def mine_pairs(
 
 def _tournament(leads: dict[str, float], chance: random.Random) -> list[str]:
     """A common word draws many doubtful matches. Tournaments thin them, yet keep some variety."""
-    winners = []
+    winners: list[str] = []
     while leads and len(winners) < _ROUNDS:
         entrants = chance.sample(list(leads), min(_TOURNAMENT_SIZE, len(leads)))
         winners.append(max(entrants, key=leads.__getitem__))

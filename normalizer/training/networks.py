@@ -80,7 +80,10 @@ class Tagger(nn.Module):
     def loss(self, symbols: Tensor, targets: Tensor) -> Tensor:
         heads = zip(self.scores(symbols), targets.unbind(2), strict=True)
         return sum(
-            (functional.cross_entropy(head.flatten(0, 1).float(), wanted.flatten(), reduction="sum") for head, wanted in heads),
+            (
+                functional.cross_entropy(head.flatten(0, 1).float(), wanted.flatten(), reduction="sum")
+                for head, wanted in heads
+            ),
             torch.zeros(()),
         )
 

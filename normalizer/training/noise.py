@@ -28,8 +28,8 @@ class NoiseSampler:
     def __init__(self, channel: Channel, seed: int) -> None:
         self.chance = random.Random(seed)
         slips: defaultdict[str, dict[str, float]] = defaultdict(dict)
-        for (noisy, clean), (inverse, _) in channel.phrases.items():
-            clean = START * noisy.startswith(START) + clean
+        for (noisy, piece), (inverse, _) in channel.phrases.items():
+            clean = START * noisy.startswith(START) + piece
             if turkish.fold(noisy) != turkish.fold(clean) and 0 < len(clean) <= _LONGEST_PIECE:
                 slips[clean][noisy] = math.exp(-inverse)
         self._slips = dict(slips)
@@ -45,7 +45,9 @@ class NoiseSampler:
     def corrupt(self, clean: str) -> str:
         roll = self.chance.random
         word, space, rest = clean.partition(" ")
-        if roll() < 0.6 and (spoken := [form for form in spoken_spellings(word) if len(form) < len(word) or roll() < 0.2]):
+        if roll() < 0.6 and (
+            spoken := [form for form in spoken_spellings(word) if len(form) < len(word) or roll() < 0.2]
+        ):
             word = self.chance.choice(spoken) if roll() < 0.7 else word
         noisy = (word + space + rest).replace(" ", "").replace("'", "")
         if roll() < 0.55:

@@ -36,4 +36,5 @@ class PairCounts:
 
 
 def _keys(lefts: ArrayLike, rights: ArrayLike) -> NDArray[np.int64]:
-    return np.asarray(lefts, dtype=np.int64) << _SHIFT | np.asarray(rights, dtype=np.int64)
+    keys: NDArray[np.int64] = np.asarray(lefts, dtype=np.int64) << _SHIFT | np.asarray(rights, dtype=np.int64)
+    return keys

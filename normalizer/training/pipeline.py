@@ -76,7 +76,9 @@ def _fit_run_time_parts(stages: Stages, folder: Path) -> None:
     """These learn through the library's own code, so that they see just what it will show them."""
     lexicon, seed = Lexicon(Bundle(folder)), stages.recipe.seed
     rights = right_forms(stages.posts_outside(0) + stages.synthetic_posts[1])
-    (folder / "fallback.onnx").write_bytes(train_fallback(Proposer(lexicon, Seq2Seq(stages.seq2seq)), lexicon, rights, seed))
+    (folder / "fallback.onnx").write_bytes(
+        train_fallback(Proposer(lexicon, Seq2Seq(stages.seq2seq)), lexicon, rights, seed)
+    )
     write_table(folder, "context", untrained_context())
     write_table(folder, "merges", {"pairs": {}, "suffixes": {}})
     _write_manifest(folder, {})
@@ -121,7 +123,9 @@ def _check(recipe: Recipe, out: Path) -> None:
     for part in ("clean", "noisy"):
         if not source_files(recipe.corpus / part):
             raise ValueError(f"{recipe.corpus / part} has no .txt or .txt.xz file")
-    names = {source_name(path) for path in source_files(recipe.corpus / "clean") + source_files(recipe.corpus / "noisy")}
+    names = {
+        source_name(path) for path in source_files(recipe.corpus / "clean") + source_files(recipe.corpus / "noisy")
+    }
     if unknown := set(recipe.without) - names:
         raise ValueError(f"the corpus has no source named {min(unknown)}")
     if recipe.architecture not in ARCHITECTURES:

@@ -88,6 +88,9 @@ class Proposers:
 
     def _with_clitic_apart(self, form: str, noise: PhraseTable) -> Iterator[str]:
         if match := CLITIC.fullmatch(form) or CLITIC.fullmatch(form[:-1] if form[-1:] == form[-2:-1] else ""):
-            head, clitic = match["head"], match["clitic"].replace("t", "d").replace("s", "ş" if match["clitic"][-1] == "s" else "s")
+            head, clitic = (
+                match["head"],
+                match["clitic"].replace("t", "d").replace("s", "ş" if match["clitic"][-1] == "s" else "s"),
+            )
             for word in {head, *(text for text, _ in decode(noise, self.trie, head, 2))}:
                 yield f"{word} {'ki' if clitic[0] == 'k' else turkish.harmonize(word, clitic)}"

@@ -33,10 +33,19 @@ def right_forms(posts: Iterable[LabelledPost]) -> dict[str, Counter[str]]:
     return dict(rights)
 
 
-def ranker_examples(describer: Describer, rights: Mapping[str, Counter[str]], lessons: Lessons, weight: float) -> list[Example]:
+def ranker_examples(
+    describer: Describer, rights: Mapping[str, Counter[str]], lessons: Lessons, weight: float
+) -> list[Example]:
     return [
-        Example(lattice.features, [rights[lattice.form][text] for text in lattice.texts], rights[lattice.form].total(), weight)
-        for lattices in in_parallel(lambda forms: describer.lattices(forms, lessons), list(rights), "Describing examples")
+        Example(
+            lattice.features,
+            [rights[lattice.form][text] for text in lattice.texts],
+            rights[lattice.form].total(),
+            weight,
+        )
+        for lattices in in_parallel(
+            lambda forms: describer.lattices(forms, lessons), list(rights), "Describing examples"
+        )
         for lattice in lattices
     ]
 

@@ -76,7 +76,7 @@ def train_seq2seq(examples: Examples, architecture: str, count: int, seed: int, 
     if checkpoint.exists():
         first_round, *states = torch.load(checkpoint)
         for part, state in zip([network, *optimizers], states, strict=True):
-            part.load_state_dict(state)  # type: ignore[attr-defined]
+            part.load_state_dict(state)
     for number in progress(range(first_round, rounds), "Training the seq2seq"):
         for optimizer in optimizers:
             optimizer.param_groups[0]["lr"] = optimizer.defaults["lr"] * min(1, 1.3 * (1 - number / rounds))
@@ -90,7 +90,9 @@ def train_seq2seq(examples: Examples, architecture: str, count: int, seed: int, 
                 optimizer.step()
                 optimizer.zero_grad()
         unfinished = checkpoint.with_suffix(".partial")
-        torch.save([number + 1, network.state_dict(), *(optimizer.state_dict() for optimizer in optimizers)], unfinished)
+        torch.save(
+            [number + 1, network.state_dict(), *(optimizer.state_dict() for optimizer in optimizers)], unfinished
+        )
         unfinished.replace(checkpoint)
     return export(network, _LETTER_PIECES + list(additions), [noisy for noisy, _ in sample[:500]])
 
@@ -119,7 +121,9 @@ def _batches(
             codes = [(alphabet.CODE.get(letter, 0), additions[piece]) for letter, piece in tags]
             by_width[width].append((noisy, codes + [(0, 0)] * (width - len(codes))))
     batches = [
-        (width, rows[start : start + _BATCH]) for width, rows in by_width.items() for start in range(0, len(rows), _BATCH)
+        (width, rows[start : start + _BATCH])
+        for width, rows in by_width.items()
+        for start in range(0, len(rows), _BATCH)
     ]
     random.Random(seed).shuffle(batches)
     for width, rows in batches:
@@ -142,7 +146,11 @@ def export(network: Tagger | Lstm, pieces: list[str], check_words: list[str]) ->
             file,  # type: ignore[arg-type]
             input_names=["symbols"],
             output_names=["slots", "scores"],
-            dynamic_axes={"symbols": {0: "words", 1: "width"}, "slots": {0: "words", 2: "slots"}, "scores": {0: "words"}},
+            dynamic_axes={
+                "symbols": {0: "words", 1: "width"},
+                "slots": {0: "words", 2: "slots"},
+                "scores": {0: "words"},
+            },
             dynamo=False,
         )
     model = onnx.load_from_string(file.getvalue())
@@ -158,7 +166,9 @@ def _store_table_as_bytes(graph: onnx.GraphProto, scale: float) -> None:
     for position, node in enumerate(graph.node):
         if node.op_type == "Gather" and node.input[0] == "table.weight":
             table = next(tensor for tensor in graph.initializer if tensor.name == "table.weight")
-            table.CopyFrom(numpy_helper.from_array((numpy_helper.to_array(table) / scale).round().astype(np.int8), table.name))
+            table.CopyFrom(
+                numpy_helper.from_array((numpy_helper.to_array(table) / scale).round().astype(np.int8), table.name)
+            )
             graph.initializer.append(numpy_helper.from_array(np.array(scale, dtype=np.float32), "table.scale"))
             cast = onnx.helper.make_node("Cast", ["table.bytes"], ["table.rows"], to=onnx.TensorProto.FLOAT)
             scaled = onnx.helper.make_node("Mul", ["table.rows", "table.scale"], [node.output[0]])

@@ -22,7 +22,13 @@ from normalizer.training.decoder import phrase_table
 from normalizer.training.embeddings import Embeddings, similar_canonical_words, train_embeddings
 from normalizer.training.features import Describer, Lessons
 from normalizer.training.forest import Example, train_forest
-from normalizer.training.labelled import LabelledPost, Pair, read_gold_posts, read_model_labelled_posts, read_word_labels
+from normalizer.training.labelled import (
+    LabelledPost,
+    Pair,
+    read_gold_posts,
+    read_model_labelled_posts,
+    read_word_labels,
+)
 from normalizer.training.language_model import LanguageModel, train_language_model
 from normalizer.training.memory import LabelMemory
 from normalizer.training.mining import accent_index, mine_pairs
@@ -194,7 +200,9 @@ class Stages:
 
     @stage
     def ranker_examples(self) -> list[Example]:
-        examples = ranker_examples(self.describer, right_forms(self.synthetic_posts[1]), self.lessons(0), _SYNTHETIC_WEIGHT)
+        examples = ranker_examples(
+            self.describer, right_forms(self.synthetic_posts[1]), self.lessons(0), _SYNTHETIC_WEIGHT
+        )
         for fold in range(1, FOLDS):
             examples += ranker_examples(self.describer, right_forms(self.folds[fold]), self.lessons(0, fold), 1.0)
         return examples
@@ -219,7 +227,7 @@ class Stages:
     def unprompted_entries(self) -> Entries:
         """The entries of the context model's posts, as they would be had those posts never been labelled."""
         forms = sorted(right_forms(self.context_posts).keys() & set(self.lexicon_forms))
-        return dict.fromkeys(forms, []) | rank_forms(self.describer, self.ranker, self.lessons(0), forms)
+        return {form: [] for form in forms} | rank_forms(self.describer, self.ranker, self.lessons(0), forms)
 
     @stage
     def language_model(self) -> LanguageModel:

@@ -53,9 +53,7 @@ def study_words(corpus: Path, vocabulary: Vocabulary, misspelt: set[str]) -> Wor
     subtitles = {word: int(count) for word, count in map(str.split, read_lists(corpus, "opensubtitles"))}
     clean = vocabulary.counts[:, EDITED] + vocabulary.counts[:, PARLIAMENT]
     suspect = _overshadowed(vocabulary.forms, clean + vocabulary.counts[:, FORUM])
-    usable = [
-        index for index, form in enumerate(vocabulary.forms) if is_turkish_form(form) and form not in misspelt
-    ]
+    usable = [index for index, form in enumerate(vocabulary.forms) if is_turkish_form(form) and form not in misspelt]
     spoken = {form for index in np.flatnonzero(clean >= 2) for form in spoken_spellings(vocabulary.forms[index])}
     trusted = [vocabulary.forms[index] for index in usable if clean[index] and not suspect[index]]
     trusted = [word for word in trusted if word not in spoken or word in headwords]

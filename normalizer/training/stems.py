@@ -13,9 +13,7 @@ from normalizer.orthography import is_turkish_form, to_form
 Joint = tuple[bool, str, str, bool]
 _HARMONIES = "ıiuü"
 _ENDINGS = ("vowel", "voiceless", "voiced", "clipped")
-_BIT = {
-    joint: 1 << index for index, joint in enumerate(product((False, True), _ENDINGS, _HARMONIES, (False, True)))
-}
+_BIT = {joint: 1 << index for index, joint in enumerate(product((False, True), _ENDINGS, _HARMONIES, (False, True)))}
 _SOFTENED = {"p": "b", "ç": "c", "t": "d", "k": "ğ", "g": "ğ"}
 _FRONTED = {"ı": "i", "u": "ü"}
 _DERIVATION = re.compile(
@@ -97,7 +95,9 @@ def _learn_suffixes(joints: dict[str, set[Joint]], words: list[str]) -> dict[str
         chance = _MIN_STEMS_PER_SUFFIX * max(1, 6 - len(chain)) if len(words) > 100_000 else _MIN_STEMS_PER_SUFFIX
         if count >= max(chance, commonest[is_verb, chain] / 30):
             for harmony in _HARMONIES:
-                suffixes[turkish.harmonize(harmony, chain)] |= _BIT[is_verb, ending, harmony, chain[0] in turkish.VOWELS]
+                suffixes[turkish.harmonize(harmony, chain)] |= _BIT[
+                    is_verb, ending, harmony, chain[0] in turkish.VOWELS
+                ]
     return dict(suffixes)
 
 

@@ -49,7 +49,7 @@ def write_lexicon(
     id_of = np.array([trie[form] for form in vocabulary.forms])
 
     def by_id(values: NDArray[np.generic], default: ArrayLike = 0) -> NDArray[np.float64]:
-        spread = np.zeros(len(trie)) + default
+        spread = np.full(len(trie), default, np.float64)
         spread[id_of] = values
         return spread
 
@@ -85,7 +85,9 @@ def write_lexicon(
 
 
 def _count_steps(counts: NDArray[np.floating]) -> NDArray[np.int64]:
-    steps: NDArray[np.int64] = ((np.log(counts + 1e-9) - COUNT_FLOOR) / COUNT_STEP).round().clip(0, 255).astype(np.int64)
+    steps: NDArray[np.int64] = (
+        ((np.log(counts + 1e-9) - COUNT_FLOOR) / COUNT_STEP).round().clip(0, 255).astype(np.int64)
+    )
     return steps
 
 

@@ -66,7 +66,12 @@ def untrained_context() -> dict[str, object]:
 
 def _as_table(weights: NDArray[np.float64]) -> dict[str, object]:
     prior, groups, words, *biases = weights.round(3).tolist()
-    return {"prior": prior, "groups": groups, "words": words, "situations": np.reshape(biases, (-1, len(KINDS))).tolist()}
+    return {
+        "prior": prior,
+        "groups": groups,
+        "words": words,
+        "situations": np.reshape(biases, (-1, len(KINDS))).tolist(),
+    }
 
 
 def _right_candidate(token: Token, right: str | None) -> Candidate:
@@ -82,7 +87,9 @@ def _fit_logit(
         scores = features @ weights
         scores -= np.repeat(np.logaddexp.reduceat(scores, starts), sizes)
         drift = weights - initial
-        return _SHRINKAGE * drift @ drift - scores[rights].sum(), 2 * _SHRINKAGE * drift + (np.exp(scores) - rights) @ features
+        return _SHRINKAGE * drift @ drift - scores[rights].sum(), 2 * _SHRINKAGE * drift + (
+            np.exp(scores) - rights
+        ) @ features
 
     fitted: NDArray[np.float64] = minimize(loss, initial, jac=True, method="L-BFGS-B").x
     return fitted

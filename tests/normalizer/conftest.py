@@ -1,0 +1,8 @@
+import pytest
+
+from normalizer import Normalizer
+
+
+@pytest.fixture(scope="session")
+def normalizer():
+    return Normalizer.load()

@@ -1,0 +1,89 @@
+import multiprocessing
+import shutil
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+
+import pytest
+
+from normalizer import BundleError, Normalizer, reader
+from normalizer.bundle import SHIPPED
+
+POST = "COK guzel, yarin Ankaraya Gidiyom @Ali"
+POSTS = [f"{word} bugun gelemiycekmis{'s' * number}" for number in range(40) for word in ("slm", "Ayse", "su")]
+
+
+@pytest.mark.parametrize(
+    ("case", "written"),
+    [
+        ("restore", "Çok güzel, yarın Ankara'ya gidiyorum @Ali"),
+        ("keep", "ÇOK güzel, yarın Ankara'ya Gidiyorum @Ali"),
+        ("lower", "çok güzel, yarın ankara'ya gidiyorum @Ali"),
+    ],
+)
+def test_case(case, written):
+    assert Normalizer.load(case=case).normalize(POST).text == written
+
+
+def test_min_confidence_drops_exactly_the_edits_below_it(normalizer):
+    text = "Bence su kiz nasi olsa aksam doner, asik oldu"
+    edits = normalizer.normalize(text).edits
+    confidences = sorted({edit.confidence for edit in edits})
+    threshold = (confidences[0] + confidences[-1]) / 2
+    sure = Normalizer.load(min_confidence=threshold).normalize(text).edits
+    assert sure == [edit for edit in edits if edit.confidence >= threshold] != edits
+
+
+def test_methods_can_be_masked():
+    assert Normalizer.load(methods=["diacritics"]).normalize("Bugun gelicem").text == "Bugün gelicem"
+
+
+@pytest.mark.parametrize("options", [{"case": "upper"}, {"min_confidence": 1.5}, {"methods": ["magic"]}])
+def test_a_wrong_option_is_named(options):
+    with pytest.raises(ValueError, match=next(iter(options))):
+        Normalizer.load(**options)
+
+
+def test_a_string_is_not_taken_for_a_batch_of_letters(normalizer):
+    with pytest.raises(TypeError, match="list of posts"):
+        normalizer.normalize_batch("slm")
+
+
+def test_what_is_not_text_is_refused_by_name(normalizer):
+    with pytest.raises(TypeError, match="not float"):
+        normalizer.normalize_batch(["slm", float("nan")])
+
+
+def test_threads_share_one_normalizer_while_its_cache_turns_over(normalizer, monkeypatch):
+    wanted = normalizer.normalize_batch(POSTS)
+    monkeypatch.setattr(reader, "CACHE_SIZE", 50)
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(normalizer.normalize, POSTS * 3)) == wanted * 3
+
+
+def test_another_process_gets_the_options_and_the_dictionary(tmp_path):
+    (tmp_path / "words.tsv").write_text("slm\tselamlar\n", encoding="utf-8")
+    normalizer = Normalizer.load(case="lower", dictionary=tmp_path / "words.tsv")
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        assert list(pool.map(normalizer.normalize, POSTS)) == normalizer.normalize_batch(POSTS)
+
+
+def test_explain_shows_the_candidates_and_the_choice(normalizer):
+    explained = {each.original: each for each in normalizer.explain("su an cok iyi")}
+    assert explained["su"].choice == "Şu"
+    assert [proposal.text for proposal in explained["su"].proposals][:2] == ["şu", "su"]
+    assert "diacritics" in explained["cok"].proposals[0].methods
+
+
+def test_a_damaged_bundle_is_refused(tmp_path):
+    folder = shutil.copytree(SHIPPED, tmp_path / "bundle")
+    with (folder / "seq2seq.onnx").open("ab") as file:
+        file.write(b"x")
+    with pytest.raises(BundleError, match=r"seq2seq\.onnx does not match"):
+        Normalizer.load(folder)
+    with pytest.raises(BundleError, match="not a bundle"):
+        Normalizer.load(tmp_path)
+
+
+def test_the_shipped_bundle_is_small_and_holds_no_handle_link_number_or_passage(normalizer):
+    assert sum(path.stat().st_size for path in SHIPPED.iterdir()) <= 50_000_000
+    forms = map(normalizer.lexicon.spell, range(len(normalizer.lexicon.traits)))
+    assert [form for form in forms if form.count(" ") > 2 or not set("@#/:.0123456789").isdisjoint(form)] == []

@@ -1,0 +1,55 @@
+import json
+import subprocess
+
+import pytest
+
+from normalizer import Normalizer
+from normalizer.evaluation import evaluate
+from normalizer.training.pipeline import train
+
+
+@pytest.fixture(scope="module")
+def run_training(tiny_data, durula_command):
+    def run():
+        inputs = ["--corpus", "corpus", "--gold", "train.norm", "--dev", "dev.norm", "--without", "left_out"]
+        command = [*durula_command, "train", *inputs, "--out", "bundle", "--examples", "20000"]
+        done = subprocess.run(command, cwd=tiny_data, capture_output=True, text=True, check=False)
+        assert done.returncode == 0, done.stderr
+        return done.stderr
+
+    return run
+
+
+@pytest.fixture(scope="module")
+def bundle(tiny_data, run_training):
+    assert "finished: seq2seq" in run_training()
+    return tiny_data / "bundle"
+
+
+def test_the_bundle_normalizes_what_its_corpus_taught(bundle, tiny_data):
+    normalizer = Normalizer.load(bundle)
+    assert normalizer.normalize("kucuk cocuk bugun Ankaraya gidiyo").text == "Küçük çocuk bugün Ankara'ya gidiyor"
+    assert evaluate(normalizer, tiny_data / "test.norm")["caseless"]["err"] > 90
+
+
+def test_a_source_can_be_left_out(bundle):
+    sources = [source["file"] for source in json.loads((bundle / "manifest.json").read_bytes())["sources"]]
+    assert "noisy/posts.txt" in sources
+    assert "noisy/left_out.txt" not in sources
+    assert Normalizer.load(bundle).lexicon.find("zırtapoz") is None
+
+
+def test_a_stopped_run_goes_on_from_its_checkpoints_to_the_same_bundle(bundle, tiny_data, run_training):
+    model_id = Normalizer.load(bundle).model_id
+    for stage in ("ranker", "entries", "language_model"):
+        next(tiny_data.glob(f"bundle.work/*/{stage}.pickle")).unlink()
+    log = run_training()
+    assert "finished: entries" in log
+    assert "finished: seq2seq" not in log
+    assert Normalizer.load(bundle).model_id == model_id
+
+
+def test_a_folder_of_other_files_is_never_replaced(tiny_data):
+    with pytest.raises(ValueError, match="something other than a bundle"):
+        train(tiny_data / "corpus", tiny_data / "train.norm", [tiny_data / "dev.norm"], tiny_data / "corpus")
+    assert (tiny_data / "corpus/clean/stories.txt").exists()
