@@ -11,16 +11,18 @@ PAD, START, END = "_", "^", "$"
 SYMBOLS = f"{PAD}{START}{END} '{turkish.LETTERS}"
 CODE = {symbol: code for code, symbol in enumerate(SYMBOLS)}
 
-_TO_CODES = str.maketrans({symbol: chr(code) for symbol, code in CODE.items()})
-_FROM_CODES = str.maketrans({chr(code): symbol for symbol, code in CODE.items()})
+# It gives every symbol one byte, and bytes translate fast.
+_CODE_PAGE = "cp1254"
+_TO_CODES = bytes.maketrans(SYMBOLS.encode(_CODE_PAGE), bytes(CODE.values()))
+_FROM_CODES = bytes.maketrans(bytes(CODE.values()), SYMBOLS.encode(_CODE_PAGE))
 
 
 def encode(text: str) -> NDArray[np.uint8]:
-    return np.frombuffer(text.translate(_TO_CODES).encode("ascii"), dtype=np.uint8)
+    return np.frombuffer(text.encode(_CODE_PAGE).translate(_TO_CODES), dtype=np.uint8)
 
 
 def decode(codes: bytes) -> str:
-    return codes.decode("ascii").translate(_FROM_CODES)
+    return codes.translate(_FROM_CODES).decode(_CODE_PAGE)
 
 
 def encode_words(words: Sequence[str], width: int) -> NDArray[np.uint8]:

@@ -32,4 +32,4 @@ def kind_of(form: str, text: str) -> int:
         return ADD_LETTERS if len(text.encode()) > len(form.encode()) else SWAP_LETTERS
     if len(plain_text) > len(plain_form):
         return EXPAND
-    return UNSTRETCH if turkish.loose_key(form) == turkish.loose_key(text) else RESPELL
+    return UNSTRETCH if turkish.unstretch(plain_form) == turkish.unstretch(plain_text) else RESPELL

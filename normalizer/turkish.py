@@ -6,7 +6,6 @@ LETTERS = "abcçdefgğhıijklmnoöpqrsştuüvwxyz"
 VOWELS = "aeıioöuü"
 VOICELESS = "çfhkpsşt"
 
-_FOLD = str.maketrans("çğıöşü", "cgiosu", "' ")
 _REPEAT = re.compile(r"(.)(?=\1)")
 _THIRD_REPEAT = re.compile(r"(.)(?=\1\1)")
 _LOW_VOWEL_AFTER = dict(zip("aıoueiöü", "aaaaeeee", strict=True))
@@ -29,7 +28,11 @@ def capitalize(text: str) -> str:
 
 def fold(word: str) -> str:
     """The word as typed on a keyboard without Turkish letters, less apostrophes and spaces."""
-    return word.translate(_FOLD)
+    # A chain of replacements is several times faster than `translate` on text that is not ASCII.
+    if not word.isascii():
+        word = word.replace("ı", "i").replace("ş", "s").replace("ü", "u")
+        word = word.replace("ç", "c").replace("ğ", "g").replace("ö", "o")
+    return word.replace("'", "").replace(" ", "")
 
 
 def loose_key(word: str) -> str:

@@ -1,5 +1,6 @@
 """Trains the ranker over all methods' candidates, and compiles the lexicon with it."""
 
+import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 
@@ -14,15 +15,19 @@ from normalizer.training.accent import spoken_spellings
 from normalizer.training.corpus import EDITED, PARLIAMENT, USER_REGISTERS
 from normalizer.training.features import Describer, Lessons
 from normalizer.training.forest import Example
-from normalizer.training.labelled import LabelledPost
+from normalizer.training.labelled import LabelledPost, Pair
 from normalizer.training.parallel import in_parallel
 from normalizer.training.proposals import CLITIC, Proposers
+from normalizer.training.standard import Words
+from normalizer.training.vocabulary import Vocabulary
 
 # A form's candidates, best first. Their word ids are not set: the lexicon has none yet.
 Entries = dict[str, list[Candidate]]
 
 _FOLDED_WORDS = 220_000
 _SPOKEN_WORDS = 50_000
+_RARE = 3
+_PAIRS_PER_FORM = 4
 
 
 def right_forms(posts: Iterable[LabelledPost]) -> dict[str, Counter[str]]:
@@ -90,3 +95,18 @@ def rank_forms(describer: Describer, ranker: lightgbm.Booster, lessons: Lessons,
         return entries
 
     return {form: ranked for shard in in_parallel(rank_shard, forms, "Ranking forms") for form, ranked in shard.items()}
+
+
+def rare_pairs(vocabulary: Vocabulary, words: Words, entries: Entries) -> list[Pair]:
+    """Forms that users typed seldom are like those that the lexicon will miss. Likelier readings come more often."""
+    typed = vocabulary.counts[:, USER_REGISTERS].sum(axis=1)
+    pairs = []
+    for index in np.flatnonzero((typed > 0) & (vocabulary.counts.sum(axis=1) <= _RARE)).tolist():
+        form = vocabulary.forms[index]
+        if form in entries:
+            total = sum(math.exp(option.score) for option in entries[form])
+            for option in entries[form]:
+                pairs += [(form, option.text)] * round(_PAIRS_PER_FORM * math.exp(option.score) / total)
+        elif is_turkish_form(form):
+            pairs += [(form, form)] * (1 if words.morphology.stem_length(form) else _PAIRS_PER_FORM)
+    return pairs

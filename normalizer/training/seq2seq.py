@@ -27,6 +27,7 @@ _ROUND = 50_000
 _BATCH = 128
 _LEARNING_RATE = 2e-3
 _ADDITIONS = 128
+_REAL_SHARE = 0.38
 _LETTER_PIECES = ["" if symbol in "_^$" else symbol for symbol in alphabet.SYMBOLS]
 
 
@@ -47,26 +48,33 @@ class Examples:
         drawn = []
         for word in chance.choices(self._words, cum_weights=self._weights, k=count):
             roll = chance.random()
-            if roll < 0.25 and self._pairs:
+            if self._pairs and chance.random() < _REAL_SHARE:
                 drawn.append(chance.choice(self._pairs))
-            elif roll < 0.3 and self._others:
+            elif roll < 0.06 and self._others:
                 drawn.append((other := chance.choice(self._others), other))
-            elif roll < 0.48:
+            elif roll < 0.28:
                 drawn.append((word, word))
             else:
-                clean = self._noise.with_clitic(word) if roll < 0.52 else word
+                clean = self._noise.with_clitic(word) if roll < 0.33 else word
                 drawn.append((self._noise.corrupt(clean), clean))
         return [(turkish.shorten_runs(noisy), clean) for noisy, clean in drawn if is_turkish_form(noisy)]
 
 
-def train_seq2seq(examples: Examples, architecture: str, count: int, seed: int, checkpoint: Path) -> bytes:
+def train_seq2seq(
+    examples: Examples, architecture: str, count: int, seed: int, checkpoint: Path, earlier: Path | None = None
+) -> bytes:
+    """With the checkpoint of an `earlier` training, it goes on from that one's weights."""
     torch.manual_seed(seed)
     # One thread, so that a seed gives the same weights on any number of cores.
     torch.set_num_threads(1)
     sample = examples.draw(min(count, 4 * _ROUND), seed)
     added = Counter(piece for pair in sample for _, piece in _tags(*pair))
     additions = {piece: index for index, piece in enumerate(dict.fromkeys(["", *dict(added.most_common(_ADDITIONS))]))}
+    if earlier:
+        _, additions, weights_before, *_ = torch.load(earlier)
     network = Tagger(len(additions)) if architecture == "tagger" else Lstm()
+    if earlier:
+        network.load_state_dict(weights_before)
     dense = [weights for name, weights in network.named_parameters() if name != "table.weight"]
     optimizers: list[torch.optim.Optimizer] = [torch.optim.AdamW(dense, _LEARNING_RATE, fused=True)]
     if isinstance(network, Tagger):
@@ -74,7 +82,7 @@ def train_seq2seq(examples: Examples, architecture: str, count: int, seed: int, 
     half_precision = bool(torch.cpu.get_capabilities().get("avx512_bf16"))
     rounds, first_round = max(4, count // _ROUND), 0
     if checkpoint.exists():
-        first_round, *states = torch.load(checkpoint)
+        first_round, _, *states = torch.load(checkpoint)
         for part, state in zip([network, *optimizers], states, strict=True):
             part.load_state_dict(state)
     for number in progress(range(first_round, rounds), "Training the seq2seq"):
@@ -90,9 +98,8 @@ def train_seq2seq(examples: Examples, architecture: str, count: int, seed: int, 
                 optimizer.step()
                 optimizer.zero_grad()
         unfinished = checkpoint.with_suffix(".partial")
-        torch.save(
-            [number + 1, network.state_dict(), *(optimizer.state_dict() for optimizer in optimizers)], unfinished
-        )
+        states = [network.state_dict(), *(optimizer.state_dict() for optimizer in optimizers)]
+        torch.save([number + 1, additions, *states], unfinished)
         unfinished.replace(checkpoint)
     return export(network, _LETTER_PIECES + list(additions), [noisy for noisy, _ in sample[:500]])
 

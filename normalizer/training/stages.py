@@ -35,7 +35,7 @@ from normalizer.training.mining import accent_index, mine_pairs
 from normalizer.training.noise import NoiseSampler
 from normalizer.training.pair_counts import PairCounts
 from normalizer.training.proposals import Proposers
-from normalizer.training.ranking import Entries, forms_to_rank, rank_forms, ranker_examples, right_forms
+from normalizer.training.ranking import Entries, forms_to_rank, rank_forms, ranker_examples, rare_pairs, right_forms
 from normalizer.training.seq2seq import Examples, train_seq2seq
 from normalizer.training.standard import Words, foreign_odds, study_words
 from normalizer.training.vocabulary import Vocabulary, count_forms
@@ -43,7 +43,10 @@ from normalizer.training.vocabulary import Vocabulary, count_forms
 FOLDS = 6
 _CANONICAL_WORDS = 40_000
 _LABEL_WEIGHT = 3
-_SYNTHETIC_WEIGHT = 0.5
+_SYNTHETIC_WEIGHT = 0.8
+_FIRST_SEQ2SEQ_SHARE = 0.375
+# Each round of a training takes the next seed, so the second training starts well past the first.
+_STUDENT_SEED = 1_000_000
 
 
 @dataclass(frozen=True)
@@ -153,16 +156,28 @@ class Stages:
         right = [pair for pair in pairs if pair[0] == pair[1]]
         return tune_weights(self.channel, self.letters, noisy + right[: len(noisy) // 2])
 
+    def _examples(self, pairs: Sequence[Pair], seed: int) -> Examples:
+        foreign = [word for word, odds in self.foreign_odds.items() if odds > 1 and is_turkish_form(word)]
+        return Examples(sorted(pairs), self.words.standard, foreign, NoiseSampler(self.channel, seed))
+
     @stage
-    def seq2seq(self) -> bytes:
+    def first_seq2seq(self) -> bytes:
+        """It proposes candidates for the lexicon."""
         recipe = self.recipe
         # Words of the model-labelled posts stay out, or the rankers would trust it on words that it had seen.
         gold = [(form, right) for post in read_gold_posts(recipe.gold) for _, form, right in post.words()]
         labelled = [(form, right[0]) for form, right in read_word_labels().items()]
         pairs = self.mined_pairs + [pair for pair in {*gold} if pair[0] != pair[1]] + 3 * labelled
-        foreign = [word for word, odds in self.foreign_odds.items() if odds > 1 and is_turkish_form(word)]
-        examples = Examples(sorted(pairs), self.words.standard, foreign, NoiseSampler(self.channel, recipe.seed))
-        return train_seq2seq(examples, recipe.architecture, recipe.examples, recipe.seed, self.work / "seq2seq.pt")
+        examples, count = self._examples(pairs, recipe.seed), int(recipe.examples * _FIRST_SEQ2SEQ_SHARE)
+        return train_seq2seq(examples, recipe.architecture, count, recipe.seed, self.work / "first_seq2seq.pt")
+
+    @stage
+    def seq2seq(self) -> bytes:
+        """The shipped one: the first, taught further by what all methods together made of rare forms."""
+        recipe, seed = self.recipe, self.recipe.seed + _STUDENT_SEED
+        examples = self._examples(rare_pairs(self.vocabulary, self.words, self.entries), seed)
+        count, checkpoints = int(recipe.examples * (1 - _FIRST_SEQ2SEQ_SHARE)), ("seq2seq.pt", "first_seq2seq.pt")
+        return train_seq2seq(examples, recipe.architecture, count, seed, *(self.work / name for name in checkpoints))
 
     @stage
     def synthetic_posts(self) -> list[list[LabelledPost]]:
@@ -191,10 +206,18 @@ class Stages:
 
     @cached_property
     def describer(self) -> Describer:
-        return Describer(self.proposers, Seq2Seq(self.seq2seq), self.embeddings, self.pair_counts, self.foreign_odds)
+        seq2seq = Seq2Seq(self.first_seq2seq)
+        return Describer(self.proposers, seq2seq, self.embeddings, self.pair_counts, self.foreign_odds)
+
+    @stage
+    def channels_without(self) -> dict[tuple[int, ...], Channel]:
+        """By the folds that had no part in them."""
+        others = [(), *((0, fold) for fold in range(1, FOLDS))]
+        channels = {folds: self._channel_of(self.mined_pairs, self.posts_outside(*folds)) for folds in others}
+        return channels | {(0,): self.channel}
 
     def lessons(self, *folds_left_out: int) -> Lessons:
-        channel = self._channel_of(self.mined_pairs, self.posts_outside(*folds_left_out))
+        channel = self.channels_without[folds_left_out]
         tables = phrase_table(channel.noise_costs()), channel.table(self.translation_weights)
         return Lessons(self.memory(*folds_left_out), *tables)
 
@@ -209,11 +232,11 @@ class Stages:
 
     @stage
     def ranker(self) -> lightgbm.Booster:
-        return train_forest(self.ranker_examples, 450, 48, 0.07, self.recipe.seed)
+        return train_forest(self.ranker_examples, 500, 63, 0.07, self.recipe.seed)
 
     @cached_property
     def lexicon_forms(self) -> list[str]:
-        return forms_to_rank(self.proposers)
+        return list(dict.fromkeys([*forms_to_rank(self.proposers), *read_word_labels()]))
 
     @stage
     def entries(self) -> Entries:

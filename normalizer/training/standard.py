@@ -127,15 +127,17 @@ def _capital_chances(
     counts = vocabulary.case_counts.astype(np.float32)
     edited = counts[:, EDITED] + 0.1 * counts[:, PARLIAMENT]
     typed = counts[:, TURKISH_KEYS] + counts[:, ASCII_KEYS]
+    parses = np.array([morphology.stem_length(form) > 0 for form in vocabulary.forms])
     prior = np.array(
         [
-            0.9 if "'" in form else 0.02 if morphology.stem_length(form) else 0.9 if form in names else 0.3
-            for form in vocabulary.forms
+            0.9 if "'" in form else 0.02 if is_word else 0.9 if form in names else 0.3
+            for form, is_word in zip(vocabulary.forms, parses, strict=True)
         ]
     )
     chances, weights = prior * 0.3, np.full(len(prior), 0.3)
-    # People leave out a third of the capitals that editors write, and add a few that editors don't.
-    for seen, floor, ceiling, half_trust in ((edited, 0.0, 1.0, 2), (typed, 0.08, 0.65, 12)):
+    # People add a few capitals that editors don't, and leave out many: most where no common word can be meant.
+    typed_ceiling = np.where(parses, 0.65, 0.5)
+    for seen, floor, ceiling, half_trust in ((edited, 0.0, 1.0, 2), (typed, 0.08, typed_ceiling, 12)):
         total = seen.sum(axis=1)
         share = 1 - seen[:, LOWER] / np.maximum(total, 1e-6)
         trust = 3 * total / (total + half_trust)
