@@ -51,6 +51,9 @@ class Bundle:
         # A memoryview gives plain ints, several times faster than indexing the array.
         return memoryview(np.load(self.folder / f"{name}.npy", mmap_mode="r"))
 
+    def columns(self, name: str) -> list[memoryview]:
+        return [memoryview(column) for column in np.asarray(self.array(name)).T]
+
     def table(self, name: str) -> Any:  # noqa: ANN401 - each table has a shape of its own
         return orjson.loads((self.folder / f"{name}.json").read_bytes())
 

@@ -8,7 +8,7 @@ from normalizer import tokenizer, turkish
 from normalizer.candidate import KEEP, RESPELL
 from normalizer.lexicon import STANDARD, Lexicon
 from normalizer.orthography import compose, dotted_form, to_form
-from normalizer.tokens import AFTER_A_WORD, LISTED, TURKISH_WORD, Token, starts_of
+from normalizer.tokens import AFTER_A_WORD, ANYWHERE, LISTED, TURKISH_WORD, Token, starts_of
 
 MAX_BYTES = 50_000_000
 MAX_PHRASE_TOKENS = 12
@@ -88,7 +88,7 @@ class Dictionary:
             context = self._lexicon.candidate(to_form(written), 0.0, KEEP if replacement is None else RESPELL, 0)
             context.text = written
             replaced.append(
-                Token(span, [context], AFTER_A_WORD, method="dictionary", signals=TURKISH_WORD, quiet=False)
+                Token(span, [context], AFTER_A_WORD, method="dictionary", signals=TURKISH_WORD, may_change=ANYWHERE)
             )
             index = last + 1
         return replaced

@@ -1,5 +1,6 @@
 """The normalizer: read, choose in context, recase."""
 
+import gc
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -10,19 +11,20 @@ from typing import Any, get_args
 from normalizer import methods as method_names
 from normalizer import turkish
 from normalizer.bundle import SHIPPED, Bundle, read_manifest
-from normalizer.candidate import KEEP
+from normalizer.candidate import KEEP, Candidate
 from normalizer.context import Choice, Context
 from normalizer.dictionary import Dictionary, Entries, read_dictionary
 from normalizer.fallback import Fallback
 from normalizer.lexicon import Lexicon
 from normalizer.merges import Merges
 from normalizer.reader import Reader
-from normalizer.recaser import Recaser
+from normalizer.recaser import CAREFUL, Recaser, manner_of
 from normalizer.result import (
     DEFAULT_MIN_CONFIDENCE,
     Case,
     Edit,
     Explanation,
+    Method,
     Proposal,
     Result,
     Span,
@@ -30,15 +32,16 @@ from normalizer.result import (
     apply_edits,
 )
 from normalizer.tokens import (
+    ANYWHERE,
     FOREIGN_WORD,
     HAS_CHOICE,
     LISTED,
     MAY_JOIN,
     ONE_UNKNOWN,
-    SHOUTED,
     START,
     TURKISH_WORD,
     Token,
+    gather_signals,
     starts_of,
 )
 
@@ -112,22 +115,24 @@ class Normalizer:
         return _reopen, (self._options,)
 
     def normalize(self, text: str) -> Result:
-        return self.normalize_batch([text])[0]
+        return self._normalize_all([text])[0]
 
     def normalize_batch(self, texts: Iterable[str], protected: Sequence[Sequence[Span]] | None = None) -> list[Result]:
         """`protected` gives, for each text, spans that no edit may touch."""
         if isinstance(texts, str):
             raise TypeError("normalize_batch takes a list of posts; call normalize for one")
         texts = list(texts)
-        usage, results = self.usage, []
-        for start in range(0, len(texts), _POSTS_AT_ONCE):
-            some = texts[start : start + _POSTS_AT_ONCE]
-            started = perf_counter() - usage.seq2seq_seconds
-            posts = self.reader.read(some)
-            read = perf_counter()
-            results += map(self._normalize, some, posts)
-            usage.lookup_seconds += max(0.0, read - usage.seq2seq_seconds - started)
-            usage.choose_seconds += perf_counter() - read
+        results = []
+        # A batch makes many objects and no cycles, and the collector would spend a sixth of its time to learn that.
+        collecting = gc.isenabled()
+        if collecting:
+            gc.disable()
+        try:
+            for start in range(0, len(texts), _POSTS_AT_ONCE):
+                results += self._normalize_all(texts[start : start + _POSTS_AT_ONCE])
+        finally:
+            if collecting:
+                gc.enable()
         for text, result, spans in zip(texts, results, protected, strict=True) if protected else ():
             if spans:
                 result.edits = _outside(result.edits, spans)
@@ -142,7 +147,7 @@ class Normalizer:
         tokens, choices = self._choose(text, tokens, once, twice)
         explanations = []
         for index, (token, start) in enumerate(zip(tokens, starts_of(text, tokens), strict=True)):
-            if token.form or not token.quiet:
+            if token.form or token.may_change == ANYWHERE:
                 priors = [math.exp(option.score) for option in token.candidates]
                 chances = priors
                 if index in choices:
@@ -165,11 +170,24 @@ class Normalizer:
                 )
         return explanations
 
+    def _normalize_all(self, texts: list[str]) -> list[Result]:
+        for text in texts:
+            if not isinstance(text, str):
+                raise TypeError(f"a post must be a str, not {type(text).__name__}")
+        usage = self.usage
+        started = perf_counter() - usage.seq2seq_seconds
+        posts = self.reader.read(texts)
+        read = perf_counter()
+        results = list(map(self._normalize, texts, posts))
+        usage.lookup_seconds += max(0.0, read - usage.seq2seq_seconds - started)
+        usage.choose_seconds += perf_counter() - read
+        return results
+
     def _choose(self, text: str, tokens: list[Token], once: int, twice: int) -> tuple[list[Token], dict[int, Choice]]:
         if once & LISTED and self._dictionary:
             tokens = self._dictionary.apply(text, tokens)
         if once & MAY_JOIN:
-            tokens = self._merges.apply(text, tokens)
+            tokens = self._merges.apply(text, tokens, manner_of(tokens, once, twice) == CAREFUL)
         return tokens, self._model.context.choose(tokens, once, twice) if once & HAS_CHOICE else _NO_CHOICES
 
     def _normalize(self, text: str, tokens: list[Token]) -> Result:
@@ -178,13 +196,17 @@ class Normalizer:
         if once & FOREIGN_WORD and _is_foreign(tokens):
             return Result(text, [], True, words, unknown_words)
         tokens, choices = self._choose(text, tokens, once, twice)
-        write, min_confidence, shouting = self._recaser.write, self._options.min_confidence, twice & SHOUTED > 0
+        write, min_confidence, manner = (
+            self._recaser.write,
+            self._options.min_confidence,
+            manner_of(tokens, once, twice),
+        )
         edits = []
         place, end = START, 0
         for index, token in enumerate(tokens):
             original = token.text
             end = text.find(original, end) + len(original)
-            if not token.quiet or (place == START and token.form):
+            if token.may_change[place]:
                 if index in choices:
                     choice, confidence, _ = choices[index]
                 else:
@@ -192,32 +214,20 @@ class Normalizer:
                     confidence = math.exp(choice.score)
                 if choice.kind and confidence < min_confidence:
                     choice = self.lexicon.candidate(token.form or original, 0.0, KEEP, 0)
-                if token.form:
-                    written = write(tokens, index, choice, place, shouting)
-                else:
-                    written = choice.text
-                    if place == START and choice.kind and self._options.case == "restore" and written.islower():
-                        written = turkish.capitalize(written)
+                written = write(tokens, index, choice, place, manner) if token.form else self._verbatim(choice, place)
                 if written != original:
-                    if choice.kind:
-                        edits.append(
-                            Edit(end - len(original), end, original, written, token.method, round(confidence, 3))
-                        )
-                    else:
-                        method = "case" if token.typed == original else "orthography"
-                        edits.append(Edit(end - len(original), end, original, written, method, 1.0))
+                    method: Method = (
+                        token.method if choice.kind else "case" if token.typed == original else "orthography"
+                    )
+                    confidence = int(confidence * 1000 + 0.5) / 1000 if choice.kind else 1.0
+                    edits.append(Edit(end - len(original), end, original, written, method, confidence))
             place = token.next_place[place]
         return Result(apply_edits(text, edits) if edits else text, edits, False, words, unknown_words)
 
-
-def gather_signals(tokens: list[Token]) -> tuple[int, int, int]:
-    """The signals that at least one token sends, those that at least two do, and the sum of the tallies."""
-    once = twice = tally = 0
-    for token in tokens:
-        twice |= once & token.signals
-        once |= token.signals
-        tally += token.tally
-    return once, twice, tally
+    def _verbatim(self, choice: Candidate, place: int) -> str:
+        """A dictionary's replacement, or a number with its suffix, keeps its own capitals."""
+        opens = place == START and choice.kind and self._options.case == "restore" and choice.text.islower()
+        return turkish.capitalize(choice.text) if opens else choice.text
 
 
 def _is_foreign(tokens: list[Token]) -> bool:

@@ -17,9 +17,9 @@ from normalizer.sessions import open_session
 # Candidates less likely than this, in nats, are dropped: context all but never rescues them.
 MIN_SCORE = -4.6
 
-_MAY_HIDE_A_CLITIC = re.compile("(?:[dt][ae]|ki|m[ıiuü](?:s[ıiuü]n(?:[ıiuü]z)?|y[ıiuü][mz])?)$")
+_QUESTIONS = [turkish.harmonize(vowel, end) for vowel in "ıiuü" for end in ("mi", "misin", "misiniz", "miyim", "miyiz")]
+_CLITIC_ENDINGS = ("de", "da", "te", "ta", "ki", *_QUESTIONS)
 _LAUGHTER = re.compile("[^aeıioöuü']{8}|^[ahs]*(?:hah|aha){2}|^(?=.*j)[adfghjklmnsş]{6,}$")
-_NO_VOWELS = str.maketrans("", "", turkish.VOWELS)
 _UNSCORED = -20.0
 _NAME_CHANCE = 40
 
@@ -36,13 +36,12 @@ class Proposer:
 
     def is_settled(self, form: str) -> bool:
         """Key-mashing, or a valid word that cannot be a commoner one with a letter or a space lost."""
-        if _LAUGHTER.search(turkish.unstretch(form)):
+        lexicon = self._lexicon
+        if len(form) > 5 and _LAUGHTER.search(turkish.unstretch(form)):
             return True
-        return (
-            not form.isascii()
-            and self._lexicon.morphology.stem_length(form) > 0
-            and not _MAY_HIDE_A_CLITIC.search(form)
-        )
+        if form.isascii() or form.endswith(_CLITIC_ENDINGS) or not lexicon.morphology.stem_length(form):
+            return False
+        return not lexicon.words_by_key([turkish.loose_key(form).encode()], shortened=False)
 
     def describe(self, forms: Sequence[str]) -> list[tuple[list[Candidate], list[Row]]]:
         shortened = [turkish.shorten_runs(form) for form in forms]
@@ -91,14 +90,15 @@ class Proposer:
             len(form),
             len(form) - len(short),
             form.isascii(),
-            len(form.translate(_NO_VOWELS)) / len(form),
+            len(plain.encode().translate(None, b"aeiou")) / len(form),
             len(set(form)) / len(form),
             form_stem,
             readings.copy_score,
             max(readings.scores.values(), default=_UNSCORED),
             len(found),
         )
-        candidates, rows = [], []
+        candidates = []
+        rows: list[Row] = []
         for text, (proposers, near_score) in found.items():
             candidate = lexicon.candidate(text, 0.0, kind_of(form, text), proposers)
             first, last = candidate.first, candidate.last
@@ -106,7 +106,8 @@ class Proposer:
             name, apostrophe, suffix = head.partition("'")
             standard = lexicon.traits[first] & lexicon.traits[last] & STANDARD
             name_id = lexicon.word_id(name) if apostrophe else first
-            edits = Levenshtein.editops(plain, plain_text := turkish.fold(text)).as_list()
+            plain_text = turkish.fold(text)
+            edits = Levenshtein.editops(plain, plain_text).as_list() if plain_text != plain else []
             candidates.append(candidate)
             rows.append(
                 (

@@ -1,6 +1,7 @@
 """Every form of the training corpus, with the candidates that were ranked for it at training time."""
 
 from collections.abc import Callable
+from functools import lru_cache
 from zlib import crc32
 
 from normalizer.bundle import Bundle
@@ -16,6 +17,10 @@ COUNT_STEP = 1 / 12
 COUNT_FLOOR = -3.0
 ID_BITS = 21
 ID_MASK = (1 << ID_BITS) - 1
+# A candidate is packed as its score, its kind and its id. Offsets into them count from the start of a block of forms.
+SCORE_SHIFT = ID_BITS + 3
+BLOCK_BITS = 4
+_ENDINGS_CACHED = 20_000
 
 
 def stand_ins(word: str) -> tuple[str, str, str]:
@@ -29,54 +34,59 @@ def shortened_keys(key: bytes) -> list[bytes]:
     return [key[:cut] + key[cut + 1 :] for cut in range(len(key))]
 
 
-def key_hash(key: bytes, shortened: bool) -> int:
-    return crc32(key, shortened)
+# Takes a key, and whether it is a shortened one.
+key_hash = crc32
 
 
 class Lexicon:
-    """A form's id indexes `traits`, `capital_chances` (in percent), `log_counts` and the context model's arrays."""
+    """A form's id indexes `traits`, `capital_chances` (in percent), `log_counts` and `groups`."""
 
     def __init__(self, bundle: Bundle) -> None:
         self._forms = bundle.trie("forms")
         self.find: Callable[[str], int | None] = self._forms.get
         self.spell: Callable[[int], str] = self._forms.restore_key
-        self.traits = bundle.array("traits")
-        self.capital_chances = bundle.array("capital_chances")
-        self.log_counts = bundle.array("log_counts")
-        self._first_candidate = bundle.array("first_candidate")
-        self._targets = bundle.array("candidate_targets")
-        self._scores = bundle.array("candidate_scores")
+        # One row a form, so that one read from memory brings all of it.
+        columns = bundle.columns("form_rows")
+        self.traits, self.capital_chances, self.log_counts, self.groups, self._offsets, self._sizes = columns
+        self._block_starts = bundle.array("candidate_blocks")
+        self._candidates = bundle.array("candidates")
+        self._find_ending = lru_cache(_ENDINGS_CACHED)(self.find)
         self._methods = bundle.array("candidate_methods")
         self._keys = bundle.array("keys")
         self.morphology = Morphology(**bundle.table("morphology"))
         self.odd_spellings: dict[str, str] = bundle.table("odd_spellings")
 
     def word_id(self, word: str) -> int:
-        found = self.find(word)
-        if found is not None:
+        if (found := self.find(word)) is not None:
             return found
-        return next(found for ending in stand_ins(word) if (found := self.find(ending)) is not None)
+        for ending in stand_ins(word):
+            if (found := self._find_ending(ending)) is not None:
+                break
+        return found or 0
 
     def is_standard(self, word: str) -> bool:
         found = self.find(word)
         return found is not None and bool(self.traits[found] & STANDARD)
 
     def candidate(self, text: str, score: float, kind: int, methods: int) -> Candidate:
-        first = self.word_id(text.partition(" ")[0])
-        last = self.word_id(text.rpartition(" ")[2]) if " " in text else first
+        if " " in text:
+            first, last = self.word_id(text.partition(" ")[0]), self.word_id(text.rpartition(" ")[2])
+        else:
+            first = last = self.word_id(text)
         return Candidate(text, score, kind, methods, first, last)
 
     def candidates(self, form: str, form_id: int) -> list[Candidate]:
         """Best first. Keeping the form is listed unless it has next to no chance."""
-        start, end = self._first_candidate[form_id], self._first_candidate[form_id + 1]
-        if start == end:
+        if not (size := self._sizes[form_id]):
             return [Candidate(form, 0.0, KEEP, 0, form_id, form_id)]
+        start = self._block_starts[form_id >> BLOCK_BITS] + self._offsets[form_id]
         found = []
-        for index in range(start, end):
-            packed = self._targets[index]
-            target, kind, score = packed & ID_MASK, packed >> ID_BITS, -SCORE_STEP * self._scores[index]
-            text = self.spell(target) if kind else form
-            if " " in text:
+        for index in range(start, start + size):
+            packed = self._candidates[index]
+            target, kind, score = packed & ID_MASK, packed >> ID_BITS & 7, -SCORE_STEP * (packed >> SCORE_SHIFT)
+            if not kind:
+                found.append(Candidate(form, score, KEEP, 0, target, target))
+            elif " " in (text := self.spell(target)):
                 found.append(self.candidate(text, score, kind, self._methods[index]))
             else:
                 found.append(Candidate(text, score, kind, self._methods[index], target, target))

@@ -1,20 +1,31 @@
 """Joins pieces that belong together: `hiç bir`, `Ajax ın`, `s p a c e d` letters."""
 
 import math
-from collections.abc import Iterator
 from dataclasses import replace
+from typing import NamedTuple
 
 from normalizer import methods, turkish
 from normalizer.bundle import Bundle
 from normalizer.candidate import RESPELL
-from normalizer.lexicon import FOREIGN, STANDARD, Lexicon
+from normalizer.lexicon import COUNT_STEP, FOREIGN, STANDARD, Lexicon
 from normalizer.numbers import number_suffix
-from normalizer.tokens import AFTER_A_WORD, HAS_CHOICE, LOWER, MAY_JOIN, TURKISH_WORD, Token, starts_of
+from normalizer.tokens import AFTER_A_WORD, ANYWHERE, HAS_CHOICE, LOWER, MAY_JOIN, TURKISH_WORD, Token, starts_of
 
 AFTER_NUMBER, AFTER_NAME, AFTER_WORD = range(3)
-_FEWEST_SPACED_LETTERS = 3
-_SPACED_LETTERS_CHANCE = 0.9
 _NAME_CHANCE = 60
+# These are words as well as suffixes, and a careful writer knows which is meant.
+_CLITICS = frozenset(["de", "da", "ki", "ya"])
+_SPACED_WORD_LENGTHS = range(3, 21)
+_SPACED_LETTERS_CHANCE = 0.9
+# In nats: what one more word costs in a run of spaced letters, and a letter that is part of none.
+_WORD_COST, _STRAY_LETTER_COST = 20.0, 12.0
+
+
+class Merge(NamedTuple):
+    first: int
+    last: int
+    form: str
+    chance: float
 
 
 def join_suffix(lexicon: Lexicon, left: Token, suffix: str) -> tuple[int, str] | None:
@@ -25,15 +36,15 @@ def join_suffix(lexicon: Lexicon, left: Token, suffix: str) -> tuple[int, str] |
     word = left.candidates[0]
     if not left.form or "'" in word.text or " " in word.text:
         return None
-    if lexicon.capital_chances[word.first] >= _NAME_CHANCE or (
-        left.shape != LOWER and not lexicon.traits[word.first] & STANDARD
-    ):
-        fitted = turkish.harmonize(word.text, suffix)
-        suffix = fitted if turkish.fold(fitted) == turkish.fold(suffix) else suffix
+    traits = lexicon.traits[word.first]
+    if lexicon.capital_chances[word.first] >= _NAME_CHANCE or (left.shape != LOWER and not traits & STANDARD):
+        fitted = turkish.attach(word.text, suffix)
+        if turkish.fold(fitted) == turkish.fold(suffix) or lexicon.is_standard(f"{word.text}'{fitted}"):
+            suffix = fitted
         return (AFTER_NAME, f"{word.text}'{suffix}") if suffix in lexicon.morphology.name_suffixes else None
     joined = word.text + turkish.harmonize(word.text, suffix)
     is_word = lexicon.is_standard(joined) and turkish.fold(joined).endswith(turkish.fold(suffix))
-    return (AFTER_WORD, joined) if is_word and not lexicon.traits[word.first] & FOREIGN else None
+    return (AFTER_WORD, joined) if is_word and not traits & FOREIGN else None
 
 
 class Merges:
@@ -41,69 +52,94 @@ class Merges:
         table = bundle.table("merges")
         self._lexicon = lexicon
         self._min_chance = max(min_confidence, 0.5)
-        # By the right-hand piece: the chance of a merge after each known left piece, or after each kind of token.
-        self._pairs: dict[str, dict[str, float]] = table["pairs"]
+        # By the right-hand piece: the merge after each known left piece, or its chance after each kind of token.
+        self._pairs: dict[str, dict[str, tuple[str, float]]] = table["pairs"]
         self._suffixes: dict[str, list[float]] = table["suffixes"]
 
     def may_join(self, form: str, best: str) -> bool:
         return best in self._pairs or form in self._suffixes or len(form) == 1
 
-    def apply(self, text: str, tokens: list[Token]) -> list[Token]:
-        found = list(self._find(tokens))
+    def apply(self, text: str, tokens: list[Token], careful: bool) -> list[Token]:
+        found = self._find(tokens, careful)
         if not found:
             return tokens
         starts = starts_of(text, tokens)
         merged: list[Token] = []
         done = 0
-        for first, last, joined, chance in found:
-            pieces = tokens[first : last + 1]
-            span = text[starts[first] : starts[last] + len(pieces[-1].text)]
+        for merge in found:
+            pieces = tokens[merge.first : merge.last + 1]
+            span = text[starts[merge.first] : starts[merge.last] + len(pieces[-1].text)]
             spaced = span == " ".join(piece.text for piece in pieces)
-            if first >= done and spaced and all(piece.method != "dictionary" for piece in pieces):
-                merged += [*tokens[done:first], self._token(span, pieces, joined, chance)]
-                done = last + 1
+            if merge.first >= done and spaced and all(piece.method != "dictionary" for piece in pieces):
+                merged += [*tokens[done : merge.first], self._token(span, pieces, merge)]
+                done = merge.last + 1
         return merged + tokens[done:]
 
-    def _find(self, tokens: list[Token]) -> Iterator[tuple[int, int, str, float]]:
-        """The first and last token of each merge, its form and its chance."""
+    def _find(self, tokens: list[Token], careful: bool) -> list[Merge]:
+        found = []
         letters_end = 0
-        for index in [index for index, token in enumerate(tokens) if token.signals & MAY_JOIN]:
-            token = tokens[index]
-            if len(token.form) == 1 and index >= letters_end:
-                letters_end = index
-                while letters_end < len(tokens) and len(tokens[letters_end].form) == 1:
-                    letters_end += 1
-                if word := self._spaced_word(tokens[index:letters_end]):
-                    yield index, letters_end - 1, word, _SPACED_LETTERS_CHANCE
-            if index:
-                left, right = tokens[index - 1].candidates[0].text, token.candidates[0].text
-                if (chance := self._pairs.get(right, {}).get(left, 0.0)) >= self._min_chance:
-                    yield index - 1, index, left + right, chance
-                elif (chances := self._suffixes.get(token.form)) and (
-                    joined := join_suffix(self._lexicon, tokens[index - 1], token.form)
-                ):
-                    if chances[joined[0]] >= self._min_chance:
-                        yield index - 1, index, joined[1], chances[joined[0]]
+        for index, token in enumerate(tokens):
+            if token.signals & MAY_JOIN:
+                if len(token.form) == 1 and index >= letters_end:
+                    letters_end = index + 1
+                    while letters_end < len(tokens) and len(tokens[letters_end].form) == 1:
+                        letters_end += 1
+                    if letters_end - index >= _SPACED_WORD_LENGTHS.start:
+                        found += self._spaced_words(tokens[index:letters_end], index)
+                if index and (joined := self._join(tokens[index - 1], token, careful)):
+                    found.append(Merge(index - 1, index, *joined))
+        return [merge for merge in found if merge.chance >= self._min_chance] if found else found
 
-    def _spaced_word(self, letters: list[Token]) -> str | None:
-        if len(letters) < _FEWEST_SPACED_LETTERS or self._min_chance > _SPACED_LETTERS_CHANCE:
+    def _join(self, left: Token, right: Token, careful: bool) -> tuple[str, float] | None:
+        if careful and left.form and right.form in _CLITICS:
             return None
-        form = "".join(letter.form for letter in letters)
-        known = self._lexicon.find(form)
-        word = form if known is None else self._lexicon.candidates(form, known)[0].text
-        return word if turkish.fold(word) == turkish.fold(form) and self._lexicon.morphology.stem_length(word) else None
+        if (lefts := self._pairs.get(right.candidates[0].text)) and (known := lefts.get(left.candidates[0].text)):
+            return known
+        chances = self._suffixes.get(right.form)
+        # Most such suffixes join numbers alone, which spares a look at the word before them.
+        if not chances or (left.form and max(chances[AFTER_NAME:]) < self._min_chance):
+            return None
+        joined = join_suffix(self._lexicon, left, right.form)
+        return (joined[1], chances[joined[0]]) if joined else None
 
-    def _token(self, span: str, pieces: list[Token], joined: str, chance: float) -> Token:
+    def _spaced_words(self, letters: list[Token], offset: int) -> list[Merge]:
+        """The likeliest words in a run of letters, if they use up most of it."""
+        text = "".join(letter.form for letter in letters)
+        # For each length of the run's start: its least cost, and the word that it then ends in.
+        best = [(0.0, "")]
+        for end in range(1, len(text) + 1):
+            words = [self._word(text[end - length : end]) for length in _SPACED_WORD_LENGTHS if length <= end]
+            options = [(best[end - len(form)][0] + cost, form) for cost, form in filter(None, words)]
+            best.append(min([(best[-1][0] + _STRAY_LETTER_COST, ""), *options]))
+        found, end = [], len(text)
+        while end:
+            form = best[end][1]
+            if form:
+                found.append(Merge(offset + end - len(form), offset + end - 1, form, _SPACED_LETTERS_CHANCE))
+            end -= len(form) or 1
+        return found[::-1] if 5 * sum(len(merge.form) for merge in found) >= 4 * len(text) else []
+
+    def _word(self, form: str) -> tuple[float, str] | None:
+        """The cost and spelling of the standard word that these letters are, but for Turkish letters."""
+        lexicon = self._lexicon
+        if (known := lexicon.find(form)) is None:
+            return None
+        word = lexicon.candidates(form, known)[0]
+        alike = len(word.text) == len(form) and turkish.fold(word.text) == turkish.fold(form)
+        if not alike or not lexicon.morphology.stem_length(word.text):
+            return None
+        return _WORD_COST - COUNT_STEP * lexicon.log_counts[word.first], word.text
+
+    def _token(self, span: str, pieces: list[Token], merge: Merge) -> Token:
         first = pieces[0]
-        candidate = self._lexicon.candidate(joined, math.log(chance), RESPELL, methods.SPACING)
         return replace(
             first,
             text=span,
-            candidates=[candidate],
+            candidates=[self._lexicon.candidate(merge.form, math.log(merge.chance), RESPELL, methods.SPACING)],
             next_place=AFTER_A_WORD,
             typed=first.typed and "".join(piece.typed for piece in pieces),
             form=first.form and "".join(piece.form for piece in pieces),
             method="merge",
             signals=first.signals & ~HAS_CHOICE | TURKISH_WORD,
-            quiet=False,
+            may_change=ANYWHERE,
         )

@@ -12,6 +12,7 @@ MAX_FORM_LENGTH = 40
 
 _CIRCUMFLEXED = {"â": "a", "î": "i", "û": "u"}
 _PLAIN = str.maketrans(_CIRCUMFLEXED | dict.fromkeys(APOSTROPHES, "'"))
+_MARK = re.compile(f"[âîûÂÎÛ{APOSTROPHES[1:]}]")
 _TURKISH_FORM = re.compile(f"[{turkish.LETTERS}']+")
 _LATIN = re.compile("[a-zà-öø-ɏ]")
 _LATIN_WORD = re.compile(f"[A-Za-zÀ-ÖØ-öø-ɏəḀ-ỿ{APOSTROPHES}]+")
@@ -94,12 +95,15 @@ def unmask(word: str) -> str | None:
     return "".join(letters)
 
 
+def has_marks(typed: str) -> bool:
+    """Whether the word has a circumflex or a curled apostrophe, which its form lacks."""
+    return _MARK.search(typed) is not None
+
+
 def restore_marks(typed: str, form: str) -> str:
     """`form` with the circumflexes and the shape of apostrophe that the writer used."""
     typed = turkish.lower(typed)
     plain = typed.translate(_PLAIN)
-    if plain == typed:
-        return form
     letters = list(form)
     for block in Levenshtein.opcodes(plain, form):
         if block.tag == "equal":

@@ -7,7 +7,7 @@ from time import perf_counter
 
 from normalizer import candidate as kinds
 from normalizer import lexicon as words
-from normalizer import methods, numbers, orthography, tokenizer, tokens
+from normalizer import methods, numbers, orthography, tokenizer, tokens, turkish
 from normalizer.candidate import Candidate
 from normalizer.dictionary import Dictionary
 from normalizer.fallback import Fallback
@@ -28,7 +28,10 @@ _AFTER_STOP = (START, START, START, OPEN)
 _AFTER_MARK = (START, OPEN, OPEN, OPEN)
 _AFTER_ORDINAL = (OPEN, OPEN, OPEN, OPEN)
 _HABIT_OF_KIND = (0, tokens.LOST_LETTERS, tokens.SWAPPED_LETTERS, *[tokens.NOISY] * 5)
-_DOTTED_LETTERS = frozenset("ışğ")
+# Symbols and emoji come after all punctuation.
+_FIRST_PICTURE = "\u2190"
+
+Chunks = dict[str, tuple[Token, ...]]
 
 
 class Reader:
@@ -47,7 +50,7 @@ class Reader:
         self._break, self._pause, self._number = (
             [lexicon.candidate(word, 0.0, kinds.KEEP, 0)] for word in words.MARKERS
         )
-        self._cache: dict[str, Sequence[Token]] = {}
+        self._cache: Chunks = {}
         self._cached_characters = 0
 
     def read(self, texts: Sequence[str]) -> list[list[Token]]:
@@ -55,53 +58,62 @@ class Reader:
         if self._cached_characters > CACHE_SIZE:
             self._cache, self._cached_characters = {}, 0
         cache = self._cache
-        posts = [tokenizer.split_chunks(text) for text in texts]
-        new: dict[str, Sequence[Token]] = {}
+        posts = list(map(tokenizer.split_chunks, texts))
+        if unread := set().union(*posts).difference(cache):
+            cache.update(self._read_chunks(unread, cache))
+        self._usage.cache_lookups += sum(map(len, posts))
+        return [[token for chunk in post for token in cache[chunk]] for post in posts]
+
+    def _read_chunks(self, chunks: set[str], cache: Chunks) -> Chunks:
+        new: Chunks = {}
         missed: list[Token] = []
-        for chunk in chain.from_iterable(posts):
-            if chunk not in cache and chunk not in new:
-                new[chunk] = self._read_chunk(chunk, cache, missed)
+        for chunk in chunks:
+            if not tokenizer.is_plain_word(chunk):
+                read = []
+                for kind, text in tokenizer.tokenize_chunk(chunk):
+                    if kind != tokenizer.WORD:
+                        read.append(self._other(kind, text))
+                    elif tokenizer.is_plain_word(text):
+                        read += cache.get(text) or new.get(text) or new.setdefault(text, (self._word(text, missed),))
+                    else:
+                        read.append(self._word(text, missed))
+                new[chunk] = tuple(read)
+            elif chunk not in new:
+                new[chunk] = (self._word(chunk, missed),)
         if missed:
             self._fall_back(missed)
         if self._dictionary:
             self._dictionary.mark(chain.from_iterable(new.values()))
-        cache.update(new)
         self._cached_characters += sum(map(len, new))
-        self._usage.cache_lookups += sum(map(len, posts))
-        self._usage.cache_misses += len(new)
-        return [[token for chunk in post for token in cache[chunk]] for post in posts]
-
-    def _read_chunk(self, chunk: str, cache: dict[str, Sequence[Token]], missed: list[Token]) -> Sequence[Token]:
-        pieces = tokenizer.tokenize_chunk(chunk)
-        read = []
-        for kind, text in pieces:
-            if kind != tokenizer.WORD:
-                read.append(self._other(kind, text))
-            elif len(pieces) > 1 and len(alone := cache.get(text, ())) == 1 and alone[0].form:
-                read.append(alone[0])
-            else:
-                read.append(self._word(text, missed))
-        return read
+        self._usage.cache_misses += len(chunks)
+        return new
 
     def _other(self, kind: str, text: str) -> Token:
         if kind == tokenizer.PAUSE:
             return Token(text, self._pause, AFTER_A_WORD)
+        if kind == tokenizer.STOP and ".." not in text and "…" not in text:
+            return Token(text, self._break, _AFTER_STOP)
         if kind == tokenizer.SUFFIXED_NUMBER and (fixed := numbers.separate(text, self._lexicon)):
             marker = self._number[0].first
             separated = Candidate(fixed, _NUMBER_RULE_SCORE, kinds.APOSTROPHE, methods.NAMES, marker, marker)
             if self._allowed_methods & methods.NAMES:
-                return Token(text, [separated], AFTER_A_WORD, method="number", quiet=False)
+                return Token(text, [separated], AFTER_A_WORD, method="number", may_change=tokens.ANYWHERE)
         if kind in (tokenizer.NUMBER, tokenizer.SUFFIXED_NUMBER):
             return Token(text, self._number, _AFTER_ORDINAL if text.endswith(".") else AFTER_A_WORD)
-        if kind == tokenizer.STOP and ".." not in text and "…" not in text:
-            return Token(text, self._break, _AFTER_STOP)
-        is_code = kind == tokenizer.PROTECTED and text[0].isalnum() and "://" not in text
-        return Token(text, self._break, _AFTER_ORDINAL if is_code else _AFTER_MARK)
+        if kind == tokenizer.PROTECTED and text[0].isalnum() and "://" not in text:
+            return Token(text, self._break, _AFTER_ORDINAL)
+        is_chatty = kind == tokenizer.PROTECTED or text[0] >= _FIRST_PICTURE
+        return Token(text, self._break, _AFTER_MARK, signals=tokens.CHATTY * is_chatty)
 
     def _word(self, text: str, missed: list[Token]) -> Token:
         lexicon = self._lexicon
-        typed, form, readable = self._spelling(text)
-        token = Token(text, [], AFTER_A_WORD, typed, form, tokens.shape_of(typed), "lexicon", 0, 1)
+        form = turkish.lower(text)
+        if orthography.is_turkish_form(form) and "I" not in text:
+            typed, readable, signals = text, True, 0
+        else:
+            typed, form, readable = self._spelling(text)
+            signals = tokens.HAS_MARKS * orthography.has_marks(typed)
+        token = Token(text, [], AFTER_A_WORD, typed, form, tokens.shape_of(typed), "lexicon", signals, 1)
         known = lexicon.find(form)
         if known is not None:
             self._settle(token, lexicon.candidates(form, known), lexicon.traits[known])
@@ -124,6 +136,8 @@ class Reader:
             typed = orthography.compose(text)
         if not readable and (unmasked := orthography.unmask(typed)) and self._is_disguise(typed, form, unmasked):
             typed, form, readable = unmasked, orthography.to_form(unmasked), True
+        if not readable and orthography.is_turkish_form(short := turkish.shorten_runs(form)):
+            return turkish.shorten_runs(typed), short, True
         if "I" in typed and "İ" not in typed and not lexicon.is_standard(form):
             dotted = orthography.dotted_form(typed)
             if typed.isascii() or lexicon.is_standard(dotted):
@@ -140,7 +154,9 @@ class Reader:
         ):
             return False
         if known is None:
-            return lexicon.morphology.stem_length(plain) > 0
+            key = turkish.loose_key(plain).encode()
+            readings = [plain, *map(lexicon.spell, lexicon.words_by_key([key], shortened=False))]
+            return any(map(lexicon.morphology.stem_length, readings))
         meant = lexicon.candidates(plain, known)[0]
         if not orthography.is_latin(typed):
             return bool(lexicon.traits[meant.first] & words.STANDARD) and not lexicon.traits[known] & words.FOREIGN
@@ -162,7 +178,7 @@ class Reader:
             allowed = [option for option in candidates if option.methods & self._allowed_methods or not option.kind]
             candidates = allowed or [self._lexicon.candidate(form, 0.0, kinds.KEEP, 0)]
         best = candidates[0]
-        signals = tokens.HAS_CHOICE if len(candidates) > 1 else 0
+        signals = token.signals | tokens.HAS_CHOICE if len(candidates) > 1 else token.signals
         if best.kind and best.score > _SURE:
             signals |= _HABIT_OF_KIND[best.kind] | tokens.TURKISH_WORD
         elif traits & words.FOREIGN:
@@ -171,7 +187,7 @@ class Reader:
             signals |= tokens.TURKISH_WORD * (traits & words.STANDARD)
         if not form.isascii() and not traits & words.FOREIGN:
             signals |= tokens.TURKISH_LETTERS
-            if not _DOTTED_LETTERS.isdisjoint(form):
+            if "ı" in form or "ş" in form or "ğ" in form:
                 signals |= tokens.DOTTED_LETTERS | tokens.TURKISH_WORD
         if token.shape == tokens.UPPER and not traits & words.ACRONYM:
             signals |= tokens.SHOUTED
@@ -180,4 +196,5 @@ class Reader:
         if traits & words.ABBREVIATION:
             token.next_place = _AFTER_ABBREVIATION
         token.candidates, token.signals = candidates, signals
-        token.quiet = len(candidates) == 1 and not best.kind and self._recaser.leaves_alone(token, best)
+        is_right = len(candidates) == 1 and not best.kind and token.typed == token.text
+        token.may_change = self._recaser.may_change(token, best) if is_right else tokens.ANYWHERE

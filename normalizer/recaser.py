@@ -1,64 +1,119 @@
 """Letter case: names, acronyms, shouting and sentence starts, from how often each word takes a capital."""
 
 from normalizer import turkish
+from normalizer.bigrams import Bigrams
 from normalizer.candidate import Candidate
-from normalizer.context import Bigrams
 from normalizer.lexicon import ACRONYM, FOREIGN, SHARED, STANDARD, Lexicon
 from normalizer.orthography import restore_marks
 from normalizer.result import Case
-from normalizer.tokens import INSIDE, LOWER, MIXED, START, TITLE, UPPER, Token
+from normalizer.tokens import (
+    ANY_NOISE,
+    ANYWHERE,
+    AT_START,
+    CHATTY,
+    HAS_MARKS,
+    INSIDE,
+    LOWER,
+    MIXED,
+    NOWHERE,
+    SHOUTED,
+    START,
+    TITLE,
+    UPPER,
+    WHEN_INSIDE,
+    Places,
+    Token,
+)
 
 # In percent, the chance of a capital that it takes to...
-_ADD_CAPITAL = 80
+_ADD_CAPITAL = 75
+_ADD_CAPITAL_TO_COMMON_WORD = 85
+_ADD_CAPITAL_TO_FOREIGN_WORD = 90
 _ADD_CAPITAL_BESIDE_NAME = 30
 _KEEP_CAPITAL = 5
 _KEEP_CAPITAL_WHEN_SHOUTED = 50
 _NAME_PAIR_GAIN = 1.5
 _LONGEST_UNKNOWN_ACRONYM = 5
+_WELL_KNOWN = 70
+
+# How a post's writer uses capitals.
+CARELESS, CAREFUL, SHOUTING = range(3)
+
+
+def manner_of(tokens: list[Token], once: int, twice: int) -> int:
+    if twice & SHOUTED:
+        return SHOUTING
+    return CAREFUL if not once & (ANY_NOISE | CHATTY) and tokens and not tokens[0].text.islower() else CARELESS
 
 
 class Recaser:
     def __init__(self, lexicon: Lexicon, bigrams: Bigrams, case: Case) -> None:
         self._lexicon, self._bigrams, self._case = lexicon, bigrams, case
         self._chances, self._traits = lexicon.capital_chances, lexicon.traits
+        self._stem_length = lexicon.morphology.stem_length
 
-    def leaves_alone(self, token: Token, kept: Candidate) -> bool:
-        """Whether a word that is spelled right needs nothing, short of starting a sentence."""
-        return (
-            token.shape == LOWER and token.typed == token.text and self._chances[kept.first] < _ADD_CAPITAL_BESIDE_NAME
-        )
+    def may_change(self, token: Token, kept: Candidate) -> Places:
+        """Where a word that is spelled right could need other capitals. Elsewhere `write` need not be asked."""
+        chance = self._chances[kept.first]
+        if token.shape == LOWER:
+            return AT_START if chance < _ADD_CAPITAL_BESIDE_NAME else ANYWHERE
+        if token.shape != TITLE or self._case == "lower":
+            return ANYWHERE
+        if chance < _KEEP_CAPITAL:
+            return WHEN_INSIDE
+        return ANYWHERE if chance >= _ADD_CAPITAL and self._is_spelled_otherwise(token.typed, kept.text) else NOWHERE
 
-    def write(self, tokens: list[Token], index: int, choice: Candidate, place: int, shouting: bool) -> str:
+    def write(self, tokens: list[Token], index: int, choice: Candidate, place: int, manner: int) -> str:
         token = tokens[index]
-        typed, shape = token.typed, token.shape
-        text = choice.text if typed == token.form else restore_marks(typed, choice.text)
-        if self._case == "lower":
-            return text
-        if self._case == "keep":
-            if not choice.kind:
-                return typed
-            return turkish.upper(text) if shape == UPPER else turkish.capitalize(text) if typed[0].isupper() else text
-        traits = self._traits[choice.first]
-        if not choice.kind and not self._is_ours(token, traits, shouting):
-            if place != START or shape != LOWER:
-                return typed
-            return typed[0].upper() + typed[1:] if traits & FOREIGN else turkish.capitalize(typed)
-        chance = self._chances[choice.first]
-        if shape == LOWER:
-            if chance >= _ADD_CAPITAL or (
-                chance >= _ADD_CAPITAL_BESIDE_NAME and self._ends_name(tokens, index, choice)
-            ):
+        text = restore_marks(token.typed, choice.text) if token.signals & HAS_MARKS else choice.text
+        if self._case != "restore":
+            return text if self._case == "lower" else self._as_typed(token, choice, text)
+        if token.shape == LOWER:
+            if self._chances[choice.first] >= _ADD_CAPITAL_BESIDE_NAME and self._is_name(tokens, index, choice, manner):
                 return self._as_name(text, choice.text)
-        elif shape == TITLE:
-            if chance >= _ADD_CAPITAL and (choice.kind or self._is_spelled_otherwise(typed, choice.text)):
+            if place == START and not choice.kind and self._traits[choice.first] & FOREIGN:
+                return text[0].upper() + text[1:]
+        elif written := self._with_capitals(tokens, index, choice, text, place, manner):
+            return written
+        return turkish.capitalize(text) if place == START else text
+
+    def _as_typed(self, token: Token, choice: Candidate, text: str) -> str:
+        if not choice.kind:
+            return token.typed
+        if token.shape == UPPER:
+            return turkish.upper(text)
+        return turkish.capitalize(text) if token.typed[0].isupper() else text
+
+    def _is_name(self, tokens: list[Token], index: int, choice: Candidate, manner: int) -> bool:
+        """Whether a word typed in lower case needs a capital. A careful writer is believed about common words."""
+        chance, traits = self._chances[choice.first], self._traits[choice.first]
+        if not choice.kind and traits & FOREIGN:
+            return chance >= _ADD_CAPITAL_TO_FOREIGN_WORD and bool(traits & STANDARD) and manner != CAREFUL
+        if not choice.kind and not traits & STANDARD:
+            return False
+        is_common = self._stem_length(choice.text) > 0
+        if is_common and manner == CAREFUL:
+            return False
+        least = _ADD_CAPITAL_TO_COMMON_WORD if is_common else _ADD_CAPITAL
+        return chance >= least or self._ends_name(tokens, index, choice)
+
+    def _with_capitals(
+        self, tokens: list[Token], index: int, choice: Candidate, text: str, place: int, manner: int
+    ) -> str | None:
+        """A word that was typed with capitals, unless it should lose them."""
+        token, chance, traits = tokens[index], self._chances[choice.first], self._traits[choice.first]
+        if not choice.kind and not self._is_ours(token, traits, manner == SHOUTING):
+            return token.typed
+        if token.shape == TITLE:
+            if chance >= _ADD_CAPITAL and (choice.kind or self._is_spelled_otherwise(token.typed, choice.text)):
                 return self._as_name(text, choice.text)
-            if place < INSIDE or chance >= _KEEP_CAPITAL or self._in_title(tokens, index):
-                return turkish.capitalize(text)
-        elif not choice.kind and (traits & ACRONYM or not shouting) and self._may_be_acronym(token, chance):
-            return typed
+            if place < INSIDE or chance >= _KEEP_CAPITAL or self._in_title(tokens, index, manner):
+                return turkish.capitalize(text) if choice.kind else token.typed
+        elif not choice.kind and (traits & ACRONYM or manner != SHOUTING) and self._may_be_acronym(token, chance):
+            return token.typed
         elif chance >= _KEEP_CAPITAL_WHEN_SHOUTED:
             return self._as_name(text, choice.text)
-        return turkish.capitalize(text) if place == START else text
+        return None
 
     def _is_ours(self, token: Token, traits: int, shouting: bool) -> bool:
         """The case of a foreign or an unknown word is the writer's, unless it is plainly shouted."""
@@ -72,7 +127,7 @@ class Recaser:
                 and token.form.isalpha()
                 and bool(set(token.form) & set(turkish.VOWELS))
             )
-        return token.shape != LOWER and token.shape != TITLE and self._lexicon.morphology.stem_length(token.form) > 3
+        return token.shape != LOWER and token.shape != TITLE and self._stem_length(token.form) > 3
 
     def _may_be_acronym(self, token: Token, chance: int) -> bool:
         if token.shape == MIXED:
@@ -87,7 +142,7 @@ class Recaser:
         """A name typed with one capital is right, unless its usual spelling is well known and differs."""
         stem = form.partition("'")[0]
         word = self._lexicon.word_id(stem)
-        return self._lexicon.log_counts[word] > 70 and (
+        return self._lexicon.log_counts[word] > _WELL_KNOWN and (
             typed[0] == "I" or stem in self._lexicon.odd_spellings or bool(self._traits[word] & ACRONYM)
         )
 
@@ -105,14 +160,15 @@ class Recaser:
         pairs += [(choice.last, token.candidates[0].first) for token in tokens[index + 1 : index + 2]]
         return any(
             min(self._chances[left], self._chances[right]) >= _ADD_CAPITAL_BESIDE_NAME
-            and self._bigrams.gains(left, right)[1] > _NAME_PAIR_GAIN
+            and self._bigrams.gain(left, right, 0, 1) > _NAME_PAIR_GAIN
             for left, right in pairs
         )
 
-    def _in_title(self, tokens: list[Token], index: int) -> bool:
+    def _in_title(self, tokens: list[Token], index: int, manner: int) -> bool:
         """A common word keeps its capital beside a capitalized word that often has one: `Yeni Genel Katalog`."""
         neighbours = tokens[max(index - 1, 0) : index] + tokens[index + 1 : index + 2]
+        least = 0 if manner == CAREFUL and index > 1 else 3 * _KEEP_CAPITAL
         return any(
-            token.form and token.shape != LOWER and self._chances[token.candidates[0].first] >= 3 * _KEEP_CAPITAL
+            token.form and token.shape != LOWER and self._chances[token.candidates[0].first] >= least
             for token in neighbours
         )

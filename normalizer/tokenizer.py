@@ -16,16 +16,23 @@ APOSTROPHES = "'’‘`´ʼ"
 _LETTER = r"[^\W\d_]"
 _ACCENT = r"[\u0300-\u036f]"
 _APOSTROPHE = f"[{APOSTROPHES}]"
+_IN_WORD = f"(?:{_ACCENT}|[$€]|{_APOSTROPHE}(?={_LETTER}))"
 _SUFFIX = rf"(?:{_APOSTROPHE}{_LETTER}++)?"
 _DOMAINS = "com|net|org|gov|edu|tr|co|io|me|ly|tv|fm|gl|gg|be|uk|info|biz|app|dev|xyz|online|site"
 _FILE_TYPES = "txt|pdf|docx?|xlsx?|csv|json|xml|html?|php|jpe?g|png|gif|mp[34]|exe|zip|rar|apk|py|js"
+_MARK = r"[^\w\s@#$€&<:;=,]"
+_ADDRESSES = [
+    r"(?i:(?:https?|ftp)://|www\.)\S*+",
+    rf"\w[\w.+%-]{{0,63}}+@[\w-]++(?:\.[\w-]++)++{_SUFFIX}",
+    rf"(?:\w[\w-]{{0,62}}+\.){{1,5}}(?i:{_DOMAINS}|{_FILE_TYPES})\b(?:[/?:]\S++|{_SUFFIX})",
+]
 
 # Look-aheads are bounded and repeats are possessive, so time is linear in the length of any input.
 _PATTERNS = {
+    # Emoji and brackets come first because they are common, and can start nothing else.
+    f"{MARK}_": [rf"(?![.!?…]){_MARK}++"],
     PROTECTED: [
-        r"(?i:(?:https?|ftp)://|www\.)\S*+",
-        rf"\w[\w.+%-]{{0,63}}+@[\w-]++(?:\.[\w-]++)++{_SUFFIX}",
-        rf"(?:\w[\w-]{{0,62}}+\.){{1,5}}(?i:{_DOMAINS}|{_FILE_TYPES})\b(?:[/?:]\S++|{_SUFFIX})",
+        rf"(?=\w[\w+%-]{{0,63}}+[.@:])(?:{'|'.join(_ADDRESSES)})",
         rf"@\w++(?:[.@-]\w++)*+{_SUFFIX}",
         rf"#(?:\w|{_ACCENT})++{_SUFFIX}",
         rf"(?<!\w)\$[A-Za-z]{{1,6}}\b{_SUFFIX}",
@@ -37,14 +44,13 @@ _PATTERNS = {
     SUFFIXED_NUMBER: [rf"[0-9]{{1,4}}+{_LETTER}++(?![\w{APOSTROPHES}])"],
     NUMBER: [rf"\d++(?:[.,:/-]\d++)*+(?:\w++|\.(?!\.))?{_SUFFIX}"],
     WORD: [
-        rf"(?:[$€](?={_LETTER}{{2}}))?{_LETTER}(?:{_LETTER}|{_ACCENT}|[$€]|{_APOSTROPHE}(?={_LETTER}))*+"
-        rf"(?![\d_]|\*++{_LETTER})"
+        rf"(?:[$€](?={_LETTER}{{2}}))?{_LETTER}++(?:{_IN_WORD}{_LETTER}*+)*+(?![\d_]|\*++{_LETTER})",
     ],
     # What is left of letters is a code or a masked word: `mp3`, `user_name`, `s*k`.
     f"{PROTECTED}_": [rf"\w(?:[\w*$€]|{_ACCENT}|{_APOSTROPHE}(?=\w))*+"],
     STOP: [r"[.!?…]++(?!\S)"],
     PAUSE: [r"[,;](?![-)(])"],
-    MARK: [r"[^\w\s@#$€&<:;=,]++", r"(?s:.)"],
+    MARK: [f"{_MARK}++", r"(?s:.)"],
 }
 _TOKEN = re.compile("|".join(f"(?P<{kind}>{'|'.join(patterns)})" for kind, patterns in _PATTERNS.items()))
 _KIND_OF_GROUP = {index: name.rstrip("_") for name, index in _TOKEN.groupindex.items()}
@@ -55,6 +61,11 @@ _CHUNK_OR_LINE_BREAK = re.compile(r"\S+|\n")
 def split_chunks(text: str) -> list[str]:
     """The runs between white space. A line break is a chunk too, since it can end a sentence."""
     return _CHUNK_OR_LINE_BREAK.findall(text) if "\n" in text else text.split()
+
+
+def is_plain_word(chunk: str) -> bool:
+    """A quick test that passes most words, and nothing else. An `x` may start an emoticon."""
+    return chunk.isalpha() and chunk[0] not in "xX"
 
 
 def tokenize_chunk(chunk: str) -> list[tuple[str, str]]:

@@ -12,9 +12,17 @@ START, OPEN, INSIDE, AFTER_ABBREVIATION = range(4)
 AFTER_A_WORD = (INSIDE, INSIDE, INSIDE, INSIDE)
 
 # Signals. The first few tell the context model how the writer types.
-TURKISH_LETTERS, DOTTED_LETTERS, LOST_LETTERS, SWAPPED_LETTERS, NOISY, FOREIGN_WORD = (1 << bit for bit in range(6))
-HABITS = (1 << 6) - 1
-TURKISH_WORD, SHOUTED, HAS_CHOICE, MAY_JOIN, LISTED = (1 << bit for bit in range(6, 11))
+TURKISH_LETTERS, DOTTED_LETTERS, LOST_LETTERS, SWAPPED_LETTERS, NOISY, FOREIGN_WORD, CHATTY = (
+    1 << bit for bit in range(7)
+)
+HABITS = (1 << 7) - 1
+ANY_NOISE = LOST_LETTERS | SWAPPED_LETTERS | NOISY
+TURKISH_WORD, SHOUTED, HAS_CHOICE, MAY_JOIN, LISTED, HAS_MARKS = (1 << bit for bit in range(7, 13))
+
+# For each place, whether a token there may come out other than it went in.
+Places = tuple[bool, bool, bool, bool]
+NOWHERE, ANYWHERE = (False, False, False, False), (True, True, True, True)
+AT_START, WHEN_INSIDE = (True, False, False, False), (False, False, True, True)
 
 # Words are counted by adding up tallies, so that a post needs one sum for both counts.
 ONE_UNKNOWN = 1 << 32
@@ -36,17 +44,28 @@ class Token:
     method: Method = "lexicon"
     signals: int = 0
     tally: int = 0
-    # It comes out as it went in, unless it is a word that starts a sentence.
-    quiet: bool = True
+    may_change: Places = NOWHERE
 
 
 def shape_of(word: str) -> int:
     if word.islower():
         return LOWER
+    if word.istitle():
+        return TITLE
     stem = word.replace("’", "'").partition("'")[0]
     if len(stem) > 1 and stem.isupper():
         return UPPER
     return TITLE if len(stem) == 1 or stem[1:].islower() else MIXED
+
+
+def gather_signals(tokens: list[Token]) -> tuple[int, int, int]:
+    """The signals that at least one token sends, those that at least two do, and the sum of the tallies."""
+    once = twice = tally = 0
+    for token in tokens:
+        twice |= once & token.signals
+        once |= token.signals
+        tally += token.tally
+    return once, twice, tally
 
 
 def starts_of(text: str, tokens: list[Token]) -> list[int]:

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from normalizer.context import GROUPS
+from normalizer.bigrams import GROUPS
 
 _SWEEPS = 6
 

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from normalizer import turkish
 from normalizer.lexicon import Lexicon
-from normalizer.merges import join_suffix
+from normalizer.merges import AFTER_WORD, join_suffix
 from normalizer.reader import Reader
 from normalizer.tokens import Token, starts_of
 from normalizer.training.corpus import EDITED, FORUM, PARLIAMENT
@@ -22,6 +22,8 @@ from normalizer.training.vocabulary import Vocabulary
 _LIKELY = 0.5
 _PRIOR_POSTS = 2.0
 
+Pairs = dict[str, dict[str, tuple[str | None, float]]]
+
 
 def learn_merges(
     posts: Sequence[LabelledPost], reader: Reader, lexicon: Lexicon, counts: "JoinCounts", seed: int
@@ -30,8 +32,8 @@ def learn_merges(
     suffixes: Counter[tuple[str, int, bool]] = Counter()
     for left, right, merged in _neighbours(posts, reader):
         first, second = left.candidates[0].text, right.candidates[0].text
-        if left.form and first + second in counts.words.standard:
-            pairs[first, second, merged == first + second] += 1
+        if left.form and (whole := counts.whole(first, second)):
+            pairs[first, second, merged == whole] += 1
         if joined := join_suffix(lexicon, left, right.form):
             suffixes[right.form, joined[0], merged == joined[1]] += 1
     return {"pairs": _pair_chances(pairs, counts, seed), "suffixes": _suffix_chances(suffixes, counts.words)}
@@ -50,15 +52,23 @@ class JoinCounts:
         self.vocabulary, self.words = vocabulary, words
         self._edited, self._typed = pairs
 
+    def whole(self, first: str, second: str) -> str | None:
+        """The commoner standard word that the two make: run together, or as a name and its suffix."""
+        standard = self.words.standard
+        spellings = [word for word in (first + second, f"{first}'{second}") if word in standard]
+        return max(spellings, key=standard.__getitem__, default=None)
+
     def seen_pairs(self) -> list[tuple[str, str]]:
-        """Pairs that users have typed, or that cut a common word in two words."""
-        forms, standard = self.vocabulary.forms, self.words.standard
+        """Pairs that users have typed, and that could be one word."""
+        forms = self.vocabulary.forms
         typed = zip(self._typed.lefts.tolist(), self._typed.rights.tolist(), strict=True)
-        return [(forms[left], forms[right]) for left, right in typed if forms[left] + forms[right] in standard]
+        return [(forms[left], forms[right]) for left, right in typed if self.whole(forms[left], forms[right])]
 
     def features(self, pairs: Sequence[tuple[str, str]]) -> NDArray[np.float32]:
         ids, suffixes = self.vocabulary.ids, self.words.morphology.suffixes
-        lefts, rights, wholes = np.array([[ids.get(word, 0) for word in (*pair, "".join(pair))] for pair in pairs]).T
+        joined = [self.whole(*pair) or "" for pair in pairs]
+        triples = [[ids.get(word, 0) for word in (*pair, whole)] for pair, whole in zip(pairs, joined, strict=True)]
+        lefts, rights, wholes = np.array(triples).T
         counts = self.vocabulary.counts + 0.3
         edited, typed = counts[:, [EDITED, PARLIAMENT]].sum(axis=1), counts[:, FORUM:].sum(axis=1)
         apart_edited, apart_typed = self._edited.of(lefts, rights) + 0.3, self._typed.of(lefts, rights) + 0.3
@@ -73,6 +83,10 @@ class JoinCounts:
             edited[wholes] / edited[rights],
             typed[rights] / edited[rights],
             self.words.capital_chances[wholes],
+            self.words.capital_chances[lefts],
+            ["'" in whole for whole in joined],
+            [len(first) for first, _ in pairs],
+            [len(second) for _, second in pairs],
             [second in suffixes for _, second in pairs],
             [second in ("de", "da") for _, second in pairs],
             [first + second in self.words.headwords for first, second in pairs],
@@ -81,7 +95,7 @@ class JoinCounts:
         return np.column_stack(columns).astype(np.float32)
 
 
-def _pair_chances(labels: Counter[tuple[str, str, bool]], counts: JoinCounts, seed: int) -> dict[str, dict[str, float]]:
+def _pair_chances(labels: Counter[tuple[str, str, bool]], counts: JoinCounts, seed: int) -> Pairs:
     labelled = sorted({(first, second) for first, second, _ in labels})
     if not any(merged for _, _, merged in labels):
         return {}
@@ -90,11 +104,11 @@ def _pair_chances(labels: Counter[tuple[str, str, bool]], counts: JoinCounts, se
         for pair, row in zip(labelled, counts.features(labelled), strict=True)
     ]
     pairs = sorted({*labelled, *counts.seen_pairs()})
-    scores = np.asarray(train_forest(examples, 200, 8, 0.06, seed).predict(counts.features(pairs)))
-    chances: dict[str, dict[str, float]] = {}
+    scores = np.asarray(train_forest(examples, 300, 10, 0.06, seed).predict(counts.features(pairs)))
+    chances: Pairs = {}
     for (first, second), prior in zip(pairs, (1 / (1 + np.exp(-scores))).tolist(), strict=True):
         if (chance := _smoothed(labels[first, second, True], labels[first, second, False], prior)) >= _LIKELY:
-            chances.setdefault(second, {})[first] = chance
+            chances.setdefault(second, {})[first] = (counts.whole(first, second), chance)
     return chances
 
 
@@ -111,6 +125,10 @@ def _suffix_chances(labels: Counter[tuple[str, int, bool]], words: Words) -> dic
         merged, apart = (sum(labels[suffix, kind, outcome] for suffix in loose) for outcome in (True, False))
         for suffix in sorted(loose | {suffix for suffix, _, _ in labels}):
             prior = _smoothed(merged, apart, 0.5) if suffix in loose else 0.1
+            # That `hiç bir` is one word says nothing of `tek bir`: two real words are the pairs' business.
+            if kind == AFTER_WORD and suffix not in loose:
+                chances[suffix].append(0.0)
+                continue
             chances.setdefault(suffix, []).append(
                 _smoothed(labels[suffix, kind, True], labels[suffix, kind, False], prior)
             )

@@ -9,8 +9,8 @@ from tempfile import TemporaryDirectory
 
 import orjson
 
+from normalizer.bigrams import Bigrams
 from normalizer.bundle import FORMAT_VERSION, MANIFEST, Bundle, checksum
-from normalizer.context import Bigrams
 from normalizer.engine import Normalizer
 from normalizer.evaluation import evaluate, read_gold
 from normalizer.fallback import Proposer

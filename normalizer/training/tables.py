@@ -11,7 +11,17 @@ import orjson
 from numpy.typing import ArrayLike, NDArray
 
 from normalizer import lexicon, turkish
-from normalizer.lexicon import COUNT_FLOOR, COUNT_STEP, ID_BITS, SCORE_STEP, key_hash, shortened_keys
+from normalizer.bigrams import PAIR_COUNT_BITS, PAIR_COUNT_STRIDE, PAIR_MARK, PAIR_SPREAD
+from normalizer.lexicon import (
+    BLOCK_BITS,
+    COUNT_FLOOR,
+    COUNT_STEP,
+    ID_BITS,
+    SCORE_SHIFT,
+    SCORE_STEP,
+    key_hash,
+    shortened_keys,
+)
 from normalizer.training.corpus import BREAK, EDITED
 from normalizer.training.language_model import LanguageModel
 from normalizer.training.ranking import Entries
@@ -23,6 +33,8 @@ _SHARED_ODDS = -2.5
 _KEYED_WORDS = 300_000
 _TYPO_WORDS = 110_000
 _UNKNOWN_NAME_CHANCE = 90
+_MOST_CANDIDATES = 6
+_SLOTS_PER_PAIR = 2.5
 
 
 def write_table(folder: Path, name: str, table: object) -> None:
@@ -41,7 +53,9 @@ def write_lexicon(
         np.save(folder / f"{name}.npy", np.asarray(values).astype(dtype))
 
     targets = {candidate.text for candidates in entries.values() for candidate in candidates}
-    trie = marisa_trie.Trie([*vocabulary.forms, *words.standard, *foreign_odds, *entries, *targets, *model.groups])
+    keys = [*vocabulary.forms, *words.standard, *foreign_odds, *entries, *targets, *model.groups]
+    # A single trie is larger than nested ones, and faster.
+    trie = marisa_trie.Trie(keys, num_tries=1, cache_size=marisa_trie.HUGE_CACHE)
     if len(trie) >> ID_BITS:
         raise ValueError(f"the corpus has {len(trie):,} forms, and a bundle holds {1 << ID_BITS:,} at most")
     trie.save(str(folder / "forms.marisa"))
@@ -60,24 +74,30 @@ def write_lexicon(
         | _language(foreign_odds.get(form, -math.inf))
         for form in forms
     ]
-    save("traits", traits + lexicon.ACRONYM * by_id(words.acronyms), np.uint8)
     chances = by_id(100 * words.capital_chances, [_UNKNOWN_NAME_CHANCE * ("'" in form) for form in forms])
-    save("capital_chances", np.where(chances > 10, chances // 5 * 5, chances), np.uint8)
-    save("log_counts", _count_steps(by_id(model.counts)), np.uint8)
-    save("groups", [model.group_of(form) for form in forms], np.uint8)
-    save("group_gains", model.group_gains.ravel(), np.float32)
-
-    ranked = [entries.get(form, []) for form in forms]
+    ranked = [entries.get(form, [])[:_MOST_CANDIDATES] for form in forms]
+    sizes = np.array([len(options) for options in ranked])
+    starts = np.cumsum(sizes) - sizes
+    block_starts = starts[:: 1 << BLOCK_BITS]
+    columns = [
+        traits + lexicon.ACRONYM * by_id(words.acronyms),
+        np.where(chances > 10, chances // 5 * 5, chances),
+        _count_steps(by_id(model.counts)),
+        [model.group_of(form) for form in forms],
+        starts - block_starts[np.arange(len(forms)) >> BLOCK_BITS],
+        sizes,
+    ]
+    save("form_rows", np.column_stack(columns), np.uint8)
+    save("candidate_blocks", block_starts, np.uint32)
     candidates = [candidate for options in ranked for candidate in options]
-    save("first_candidate", np.cumsum([0, *map(len, ranked)]), np.uint32)
-    save("candidate_targets", [trie[option.text] | option.kind << ID_BITS for option in candidates], np.uint32)
-    save("candidate_scores", [min(255, round(-option.score / SCORE_STEP)) for option in candidates], np.uint8)
+    packed = [
+        min(255, round(-option.score / SCORE_STEP)) << SCORE_SHIFT | option.kind << ID_BITS | trie[option.text]
+        for option in candidates
+    ]
+    save("candidates", packed, np.uint32)
     save("candidate_methods", [option.methods for option in candidates], np.uint16)
-
-    lefts, rights = id_of[model.lefts], id_of[model.rights]
-    order = np.lexsort((rights, lefts))
-    save("first_follower", np.searchsorted(lefts[order], np.arange(len(trie) + 1)), np.uint32)
-    save("followers", (rights << 8 | _count_steps(model.pair_counts))[order], np.uint32)
+    save("group_gains", model.group_gains.ravel(), np.float32)
+    save("pairs", _pair_slots(id_of[model.lefts], id_of[model.rights], model.pair_counts), np.uint16)
     save("keys", _key_slots(words.standard, trie), np.uint32)
     write_table(folder, "bigrams", {"log_total": math.log(model.counts.sum())})
     write_table(folder, "morphology", asdict(words.morphology))
@@ -89,6 +109,16 @@ def _count_steps(counts: NDArray[np.floating]) -> NDArray[np.int64]:
         ((np.log(counts + 1e-9) - COUNT_FLOOR) / COUNT_STEP).round().clip(0, 255).astype(np.int64)
     )
     return steps
+
+
+def _pair_slots(lefts: NDArray[np.int64], rights: NDArray[np.int64], counts: NDArray[np.float32]) -> NDArray[np.uint16]:
+    """A hash table without probing: where two pairs meet, the commoner wins."""
+    slots = np.zeros(int(_SLOTS_PER_PAIR * len(counts)) | 1, dtype=np.uint16)
+    steps = (_count_steps(counts) + PAIR_COUNT_STRIDE // 2).clip(0, 255) // PAIR_COUNT_STRIDE
+    order = np.argsort(-counts, kind="stable")
+    places, winners = np.unique(((lefts * PAIR_SPREAD + rights) % len(slots))[order], return_index=True)
+    slots[places] = ((lefts & PAIR_MARK) << PAIR_COUNT_BITS | steps)[order][winners]
+    return slots
 
 
 def _language(odds: float) -> int:
@@ -110,9 +140,9 @@ def _key_slots(standard: Mapping[str, float], trie: marisa_trie.Trie) -> NDArray
     common = sorted(standard, key=standard.__getitem__, reverse=True)[:_KEYED_WORDS]
     keys = [turkish.loose_key(word).encode() for word in common]
     slots = np.zeros(1 << min(ID_BITS, (8 * len(common)).bit_length()), dtype=np.uint32)
-    hashed = [(key_hash(key, shortened=False), word) for key, word in zip(keys, common, strict=True)]
+    hashed = [(key_hash(key, False), word) for key, word in zip(keys, common, strict=True)]
     hashed += [
-        (key_hash(shorter, shortened=True), word)
+        (key_hash(shorter, True), word)
         for key, word in zip(keys[:_TYPO_WORDS], common, strict=False)
         if len(key) > 4
         for shorter in shortened_keys(key)

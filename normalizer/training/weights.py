@@ -7,18 +7,18 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.optimize import minimize
 
+from normalizer.bigrams import Bigrams
 from normalizer.candidate import KINDS, Candidate
-from normalizer.context import SITUATION_BITS, Bigrams, Situations, situation_features
-from normalizer.engine import gather_signals
+from normalizer.context import MISSED, SITUATION_BITS, Situations, situation_features
 from normalizer.fallback import Proposer
 from normalizer.lexicon import Lexicon
 from normalizer.reader import Reader
-from normalizer.tokens import Token, starts_of
+from normalizer.tokens import Token, gather_signals, starts_of
 from normalizer.training.forest import Example, export_forest, train_forest
 from normalizer.training.labelled import LabelledPost
 
-_SHRINKAGE = 0.7
-_INITIAL_WEIGHTS = np.concatenate([[1.0, 0.5, 0.5], np.zeros((SITUATION_BITS + 1) * len(KINDS))])
+_SHRINKAGE = 3.0
+_INITIAL_WEIGHTS = np.concatenate([[1.0, 1.0, 0.5, 0.5], np.zeros((SITUATION_BITS + 1) * len(KINDS))])
 
 
 def train_fallback(proposer: Proposer, lexicon: Lexicon, rights: Mapping[str, Counter[str]], seed: int) -> bytes:
@@ -30,7 +30,7 @@ def train_fallback(proposer: Proposer, lexicon: Lexicon, rights: Mapping[str, Co
     ]
     if not examples:
         raise ValueError("the gold file has no word that the corpus lacks, so the fallback has nothing to learn from")
-    return export_forest(train_forest(examples, 120, 24, 0.12, seed))
+    return export_forest(train_forest(examples, 110, 31, 0.12, seed))
 
 
 def fit_context(posts: Sequence[LabelledPost], reader: Reader, lexicon: Lexicon, bigrams: Bigrams) -> dict[str, object]:
@@ -47,8 +47,11 @@ def fit_context(posts: Sequence[LabelledPost], reader: Reader, lexicon: Lexicon,
                 left = _right_candidate(before, wanted[index - 1]).last
                 right = _right_candidate(after, wanted[index + 1]).first
                 for option in options:
-                    gains = np.add(bigrams.gains(left, option.first), bigrams.gains(option.last, right))
-                    numbers.append([option.score, *gains])
+                    gains = [
+                        bigrams.gain(left, option.first, *part) + bigrams.gain(option.last, right, *part)
+                        for part in ((1, 0), (0, 1))
+                    ]
+                    numbers.append([*((0, option.score) if situation & MISSED else (option.score, 0)), *gains])
                     kinds.append(option.kind)
                     contexts.append(situation)
                     rights.append(option.text == wanted[index])
@@ -65,9 +68,10 @@ def untrained_context() -> dict[str, object]:
 
 
 def _as_table(weights: NDArray[np.float64]) -> dict[str, object]:
-    prior, groups, words, *biases = weights.round(3).tolist()
+    known, missed, groups, words, *biases = weights.round(3).tolist()
     return {
-        "prior": prior,
+        "known": known,
+        "missed": missed,
         "groups": groups,
         "words": words,
         "situations": np.reshape(biases, (-1, len(KINDS))).tolist(),
