@@ -9,11 +9,11 @@ from time import perf_counter
 from typing import Any, get_args
 
 from normalizer import methods as method_names
-from normalizer import turkish
 from normalizer.bundle import SHIPPED, Bundle, read_manifest
-from normalizer.candidate import KEEP, Candidate
+from normalizer.candidate import KEEP
 from normalizer.context import Choice, Context
 from normalizer.dictionary import Dictionary, Entries, read_dictionary
+from normalizer.explain import explanations
 from normalizer.fallback import Fallback
 from normalizer.lexicon import Lexicon
 from normalizer.merges import Merges
@@ -25,14 +25,12 @@ from normalizer.result import (
     Edit,
     Explanation,
     Method,
-    Proposal,
     Result,
     Span,
     Usage,
     apply_edits,
 )
 from normalizer.tokens import (
-    ANYWHERE,
     FOREIGN_WORD,
     HAS_CHOICE,
     LISTED,
@@ -42,7 +40,6 @@ from normalizer.tokens import (
     TURKISH_WORD,
     Token,
     gather_signals,
-    starts_of,
 )
 
 # Posts are worked through this many at a time, so a batch of any size takes the same working memory.
@@ -142,33 +139,9 @@ class Normalizer:
     def explain(self, text: str) -> list[Explanation]:
         """Each word's candidates, and what was written for it."""
         tokens = self.reader.read([text])[0]
-        written = {edit.start: edit.replacement for edit in self._normalize(text, tokens).edits}
+        edits = self._normalize(text, tokens).edits
         once, twice, _ = gather_signals(tokens)
-        tokens, choices = self._choose(text, tokens, once, twice)
-        explanations = []
-        for index, (token, start) in enumerate(zip(tokens, starts_of(text, tokens), strict=True)):
-            if token.form or token.may_change == ANYWHERE:
-                priors = [math.exp(option.score) for option in token.candidates]
-                chances = priors
-                if index in choices:
-                    _, confidence, totals = choices[index]
-                    chances = [confidence * math.exp(total - max(totals)) for total in totals]
-                own = () if token.method != "dictionary" else ("dictionary",)
-                proposals = [
-                    Proposal(
-                        option.text,
-                        own or (method_names.names_of(option.methods) if option.kind else ("keep",)),
-                        prior,
-                        chance,
-                    )
-                    for option, prior, chance in zip(token.candidates, priors, chances, strict=True)
-                ]
-                proposals.sort(key=lambda proposal: -proposal.probability)
-                end = start + len(token.text)
-                explanations.append(
-                    Explanation(start, end, token.text, written.get(start, token.text), tuple(proposals))
-                )
-        return explanations
+        return list(explanations(text, *self._choose(text, tokens, once, twice), edits))
 
     def _normalize_all(self, texts: list[str]) -> list[Result]:
         for text in texts:
@@ -214,7 +187,7 @@ class Normalizer:
                     confidence = math.exp(choice.score)
                 if choice.kind and confidence < min_confidence:
                     choice = self.lexicon.candidate(token.form or original, 0.0, KEEP, 0)
-                written = write(tokens, index, choice, place, manner) if token.form else self._verbatim(choice, place)
+                written = write(tokens, index, choice, place, manner)
                 if written != original:
                     method: Method = (
                         token.method if choice.kind else "case" if token.typed == original else "orthography"
@@ -223,11 +196,6 @@ class Normalizer:
                     edits.append(Edit(end - len(original), end, original, written, method, confidence))
             place = token.next_place[place]
         return Result(apply_edits(text, edits) if edits else text, edits, False, words, unknown_words)
-
-    def _verbatim(self, choice: Candidate, place: int) -> str:
-        """A dictionary's replacement, or a number with its suffix, keeps its own capitals."""
-        opens = place == START and choice.kind and self._options.case == "restore" and choice.text.islower()
-        return turkish.capitalize(choice.text) if opens else choice.text
 
 
 def _is_foreign(tokens: list[Token]) -> bool:

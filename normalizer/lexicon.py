@@ -94,11 +94,11 @@ class Lexicon:
 
     def words_by_key(self, keys: list[bytes], shortened: bool) -> list[int]:
         """The commonest standard word that has each loose key, whole or less one letter."""
-        slots, last_slot = self._keys, len(self._keys) - 1
+        slots, size = self._keys, len(self._keys)
         found = []
         for key in keys:
             code = key_hash(key, shortened)
-            packed = slots[code & last_slot]
+            packed = slots[code % size]
             if packed and packed >> ID_BITS == code >> ID_BITS:
                 found.append(packed & ID_MASK)
         return found

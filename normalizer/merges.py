@@ -86,7 +86,8 @@ class Merges:
                         letters_end += 1
                     if letters_end - index >= _SPACED_WORD_LENGTHS.start:
                         found += self._spaced_words(tokens[index:letters_end], index)
-                if index and (joined := self._join(tokens[index - 1], token, careful)):
+                is_or = token.form == "ya" and index + 1 < len(tokens) and tokens[index + 1].form == "da"
+                if index and not is_or and (joined := self._join(tokens[index - 1], token, careful)):
                     found.append(Merge(index - 1, index, *joined))
         return [merge for merge in found if merge.chance >= self._min_chance] if found else found
 

@@ -182,7 +182,8 @@ class Reader:
         if best.kind and best.score > _SURE:
             signals |= _HABIT_OF_KIND[best.kind] | tokens.TURKISH_WORD
         elif traits & words.FOREIGN:
-            signals |= tokens.FOREIGN_WORD
+            # A lone letter may be part of a spaced word.
+            signals |= tokens.FOREIGN_WORD * (len(form) > 1 or not form.isascii())
         elif not traits & words.SHARED and self._lexicon.capital_chances[best.first] < 50:
             signals |= tokens.TURKISH_WORD * (traits & words.STANDARD)
         if not form.isascii() and not traits & words.FOREIGN:

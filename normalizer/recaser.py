@@ -23,6 +23,7 @@ from normalizer.tokens import (
     WHEN_INSIDE,
     Places,
     Token,
+    shape_of,
 )
 
 # In percent, the chance of a capital that it takes to...
@@ -46,6 +47,12 @@ def manner_of(tokens: list[Token], once: int, twice: int) -> int:
     return CAREFUL if not once & (ANY_NOISE | CHATTY) and tokens and not tokens[0].text.islower() else CARELESS
 
 
+def _cased_like(typed: str, text: str) -> str:
+    if shape_of(typed) == UPPER:
+        return turkish.upper(text)
+    return turkish.capitalize(text) if typed[0].isupper() else text
+
+
 class Recaser:
     def __init__(self, lexicon: Lexicon, bigrams: Bigrams, case: Case) -> None:
         self._lexicon, self._bigrams, self._case = lexicon, bigrams, case
@@ -65,9 +72,11 @@ class Recaser:
 
     def write(self, tokens: list[Token], index: int, choice: Candidate, place: int, manner: int) -> str:
         token = tokens[index]
+        if not token.form:
+            return self._verbatim(token, choice, place)
         text = restore_marks(token.typed, choice.text) if token.signals & HAS_MARKS else choice.text
         if self._case != "restore":
-            return text if self._case == "lower" else self._as_typed(token, choice, text)
+            return text if self._case == "lower" else _cased_like(token.typed, text) if choice.kind else token.typed
         if token.shape == LOWER:
             if self._chances[choice.first] >= _ADD_CAPITAL_BESIDE_NAME and self._is_name(tokens, index, choice, manner):
                 return self._as_name(text, choice.text)
@@ -77,12 +86,13 @@ class Recaser:
             return written
         return turkish.capitalize(text) if place == START else text
 
-    def _as_typed(self, token: Token, choice: Candidate, text: str) -> str:
-        if not choice.kind:
-            return token.typed
-        if token.shape == UPPER:
-            return turkish.upper(text)
-        return turkish.capitalize(text) if token.typed[0].isupper() else text
+    def _verbatim(self, token: Token, choice: Candidate, place: int) -> str:
+        """A dictionary's replacement, or a number with its suffix, keeps any capitals of its own."""
+        if not choice.kind or not choice.text.islower() or self._case == "lower":
+            return choice.text
+        if self._case == "keep":
+            return _cased_like(token.text, choice.text)
+        return turkish.capitalize(choice.text) if place == START else choice.text
 
     def _is_name(self, tokens: list[Token], index: int, choice: Candidate, manner: int) -> bool:
         """Whether a word typed in lower case needs a capital. A careful writer is believed about common words."""

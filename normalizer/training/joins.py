@@ -16,10 +16,12 @@ from normalizer.training.corpus import EDITED, FORUM, PARLIAMENT
 from normalizer.training.forest import Example, train_forest
 from normalizer.training.labelled import LabelledPost
 from normalizer.training.pair_counts import PairCounts
+from normalizer.training.ranking import Entries
 from normalizer.training.standard import Words
 from normalizer.training.vocabulary import Vocabulary
 
 _LIKELY = 0.5
+_COMPOUND_CHANCE = 0.8
 _PRIOR_POSTS = 2.0
 
 Pairs = dict[str, dict[str, tuple[str | None, float]]]
@@ -36,7 +38,7 @@ def learn_merges(
             pairs[first, second, merged == whole] += 1
         if joined := join_suffix(lexicon, left, right.form):
             suffixes[right.form, joined[0], merged == joined[1]] += 1
-    return {"pairs": _pair_chances(pairs, counts, seed), "suffixes": _suffix_chances(suffixes, counts.words)}
+    return {"pairs": _pair_chances(pairs, counts, seed), "suffixes": _suffix_chances(suffixes, counts)}
 
 
 def _neighbours(posts: Sequence[LabelledPost], reader: Reader) -> Iterator[tuple[Token, Token, str | None]]:
@@ -48,15 +50,34 @@ def _neighbours(posts: Sequence[LabelledPost], reader: Reader) -> Iterator[tuple
 
 
 class JoinCounts:
-    def __init__(self, vocabulary: Vocabulary, words: Words, pairs: Sequence[PairCounts]) -> None:
+    def __init__(self, vocabulary: Vocabulary, words: Words, pairs: Sequence[PairCounts], entries: Entries) -> None:
         self.vocabulary, self.words = vocabulary, words
         self._edited, self._typed = pairs
+        self._entries = entries
 
     def whole(self, first: str, second: str) -> str | None:
         """The commoner standard word that the two make: run together, or as a name and its suffix."""
         standard = self.words.standard
         spellings = [word for word in (first + second, f"{first}'{second}") if word in standard]
-        return max(spellings, key=standard.__getitem__, default=None)
+        word = max(spellings, key=standard.__getitem__, default=None)
+        best = options[0].text if word and (options := self._entries.get(word)) else word
+        return best if best and " " not in best else word
+
+    def is_compound(self, first: str, second: str) -> bool:
+        """A headword that editors all but never write as these two words."""
+        ids, whole = self.vocabulary.ids, first + second
+        if (
+            min(len(first), len(second)) < 3
+            or whole not in self.words.headwords
+            or not ids.keys() >= {first, second, whole}
+        ):
+            return False
+        return bool(20 * (self._edited.of(ids[first], ids[second]) + 1) < self.written(whole))
+
+    def written(self, form: str) -> int:
+        """How often editors wrote it."""
+        known = self.vocabulary.ids.get(form)
+        return 0 if known is None else int(self.vocabulary.counts[known, [EDITED, PARLIAMENT]].sum())
 
     def seen_pairs(self) -> list[tuple[str, str]]:
         """Pairs that users have typed, and that could be one word."""
@@ -106,19 +127,20 @@ def _pair_chances(labels: Counter[tuple[str, str, bool]], counts: JoinCounts, se
     pairs = sorted({*labelled, *counts.seen_pairs()})
     scores = np.asarray(train_forest(examples, 300, 10, 0.06, seed).predict(counts.features(pairs)))
     chances: Pairs = {}
-    for (first, second), prior in zip(pairs, (1 / (1 + np.exp(-scores))).tolist(), strict=True):
+    for (first, second), learned in zip(pairs, (1 / (1 + np.exp(-scores))).tolist(), strict=True):
+        prior = max(learned, _COMPOUND_CHANCE * counts.is_compound(first, second))
         if (chance := _smoothed(labels[first, second, True], labels[first, second, False], prior)) >= _LIKELY:
             chances.setdefault(second, {})[first] = (counts.whole(first, second), chance)
     return chances
 
 
-def _suffix_chances(labels: Counter[tuple[str, int, bool]], words: Words) -> dict[str, list[float]]:
+def _suffix_chances(labels: Counter[tuple[str, int, bool]], counts: JoinCounts) -> dict[str, list[float]]:
     """A suffix that is no word of its own starts from what labels say of all such suffixes."""
     loose = {
         spelling
-        for suffix, names in words.morphology.name_suffixes.items()
+        for suffix, names in counts.words.morphology.name_suffixes.items()
         for spelling in (suffix, turkish.fold(suffix))
-        if names >= 20 and spelling not in words.headwords
+        if names >= 20 and (spelling not in counts.words.headwords or 10 * counts.written(spelling) < names)
     }
     chances: dict[str, list[float]] = {}
     for kind in range(3):

@@ -42,9 +42,13 @@ def train(
     """Builds a bundle in `out`. A run with the same inputs resumes from the checkpoints in `work`."""
     recipe = Recipe(corpus, gold, tuple(dev), seed, architecture, examples or DEFAULT_EXAMPLES, tuple(without))
     _check(recipe, out)
-    work = (work or out.resolve().with_name(f"{out.resolve().name}.work")) / _fingerprint(recipe)
-    work.mkdir(parents=True, exist_ok=True)
-    assemble(Stages(recipe, work), out)
+    assemble(open_stages(recipe, work or out.resolve().with_name(f"{out.resolve().name}.work")), out)
+
+
+def open_stages(recipe: Recipe, work: Path) -> Stages:
+    checkpoints = work / _fingerprint(recipe)
+    checkpoints.mkdir(parents=True, exist_ok=True)
+    return Stages(recipe, checkpoints)
 
 
 def assemble(stages: Stages, out: Path) -> None:
@@ -84,7 +88,7 @@ def _fit_run_time_parts(stages: Stages, folder: Path) -> None:
     _write_manifest(folder, {})
     reader = Normalizer.load(folder).reader
     write_table(folder, "context", fit_context(stages.context_posts, reader, lexicon, Bigrams(Bundle(folder), lexicon)))
-    counts = JoinCounts(stages.vocabulary, stages.words, stages.pair_counts)
+    counts = JoinCounts(stages.vocabulary, stages.words, stages.pair_counts, stages.entries)
     posts = stages.posts_outside() + stages.synthetic_posts[1]
     write_table(folder, "merges", learn_merges(posts, reader, lexicon, counts, seed))
 

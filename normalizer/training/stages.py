@@ -160,15 +160,18 @@ class Stages:
         foreign = [word for word, odds in self.foreign_odds.items() if odds > 1 and is_turkish_form(word)]
         return Examples(sorted(pairs), self.words.standard, foreign, NoiseSampler(self.channel, seed))
 
+    def first_examples(self) -> Examples:
+        # Words of the model-labelled posts stay out, or the rankers would trust it on words that it had seen.
+        gold = [(form, right) for post in read_gold_posts(self.recipe.gold) for _, form, right in post.words()]
+        labelled = [(form, right[0]) for form, right in read_word_labels().items()]
+        pairs = self.mined_pairs + [pair for pair in {*gold} if pair[0] != pair[1]] + 3 * labelled
+        return self._examples(pairs, self.recipe.seed)
+
     @stage
     def first_seq2seq(self) -> bytes:
         """It proposes candidates for the lexicon."""
         recipe = self.recipe
-        # Words of the model-labelled posts stay out, or the rankers would trust it on words that it had seen.
-        gold = [(form, right) for post in read_gold_posts(recipe.gold) for _, form, right in post.words()]
-        labelled = [(form, right[0]) for form, right in read_word_labels().items()]
-        pairs = self.mined_pairs + [pair for pair in {*gold} if pair[0] != pair[1]] + 3 * labelled
-        examples, count = self._examples(pairs, recipe.seed), int(recipe.examples * _FIRST_SEQ2SEQ_SHARE)
+        examples, count = self.first_examples(), int(recipe.examples * _FIRST_SEQ2SEQ_SHARE)
         return train_seq2seq(examples, recipe.architecture, count, recipe.seed, self.work / "first_seq2seq.pt")
 
     @stage

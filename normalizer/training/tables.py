@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from normalizer import lexicon, turkish
 from normalizer.bigrams import PAIR_COUNT_BITS, PAIR_COUNT_STRIDE, PAIR_MARK, PAIR_SPREAD
+from normalizer.candidate import Candidate
 from normalizer.lexicon import (
     BLOCK_BITS,
     COUNT_FLOOR,
@@ -31,9 +32,11 @@ from normalizer.training.vocabulary import Vocabulary
 _FOREIGN_ODDS = 2.0
 _SHARED_ODDS = -2.5
 _KEYED_WORDS = 300_000
-_TYPO_WORDS = 110_000
+_TYPO_WORDS = 170_000
+_MOST_KEY_SLOTS = 3_400_000
 _UNKNOWN_NAME_CHANCE = 90
 _MOST_CANDIDATES = 6
+_MOST_WORDS = 3
 _SLOTS_PER_PAIR = 2.5
 
 
@@ -52,6 +55,7 @@ def write_lexicon(
     def save(name: str, values: ArrayLike, dtype: type) -> None:
         np.save(folder / f"{name}.npy", np.asarray(values).astype(dtype))
 
+    entries = {form: _storable(options) for form, options in entries.items()}
     targets = {candidate.text for candidates in entries.values() for candidate in candidates}
     keys = [*vocabulary.forms, *words.standard, *foreign_odds, *entries, *targets, *model.groups]
     # A single trie is larger than nested ones, and faster.
@@ -75,7 +79,7 @@ def write_lexicon(
         for form in forms
     ]
     chances = by_id(100 * words.capital_chances, [_UNKNOWN_NAME_CHANCE * ("'" in form) for form in forms])
-    ranked = [entries.get(form, [])[:_MOST_CANDIDATES] for form in forms]
+    ranked = [entries.get(form, []) for form in forms]
     sizes = np.array([len(options) for options in ranked])
     starts = np.cumsum(sizes) - sizes
     block_starts = starts[:: 1 << BLOCK_BITS]
@@ -102,6 +106,11 @@ def write_lexicon(
     write_table(folder, "bigrams", {"log_total": math.log(model.counts.sum())})
     write_table(folder, "morphology", asdict(words.morphology))
     write_table(folder, "odd_spellings", vocabulary.odd_spellings)
+
+
+def _storable(options: list[Candidate]) -> list[Candidate]:
+    """A bundle holds no run of more than three words."""
+    return [option for option in options if option.text.count(" ") < _MOST_WORDS][:_MOST_CANDIDATES]
 
 
 def _count_steps(counts: NDArray[np.floating]) -> NDArray[np.int64]:
@@ -139,7 +148,7 @@ def _key_slots(standard: Mapping[str, float], trie: marisa_trie.Trie) -> NDArray
     """A hash table without probing: where two keys meet, the commoner word wins, and a whole key wins most."""
     common = sorted(standard, key=standard.__getitem__, reverse=True)[:_KEYED_WORDS]
     keys = [turkish.loose_key(word).encode() for word in common]
-    slots = np.zeros(1 << min(ID_BITS, (8 * len(common)).bit_length()), dtype=np.uint32)
+    slots = np.zeros(min(_MOST_KEY_SLOTS, 16 * len(common)) | 1, dtype=np.uint32)
     hashed = [(key_hash(key, False), word) for key, word in zip(keys, common, strict=True)]
     hashed += [
         (key_hash(shorter, True), word)

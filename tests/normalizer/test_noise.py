@@ -19,18 +19,20 @@ FIXES = {
     "clitics": ("Yarın gelecekmisin, banada söyle", "Yarın gelecek misin, bana da söyle"),
     "a split": ("Hicbirsey bilmiyorum", "Hiçbir şey bilmiyorum"),
     "a merge": ("Bir kaç gün sonra", "Birkaç gün sonra"),
-    "a name and its loose suffix": ("Dün Konya ya gittik", "Dün Konya'ya gittik"),
-    "spaced letters": ("Bu h a r i k a olmuş", "Bu harika olmuş"),
+    "a name and its loose suffix": ("Dun Konya ya gittik", "Dün Konya'ya gittik"),
+    "spaced letters": ("Bu c o k g u z e l olmuş", "Bu çok güzel olmuş"),
     "names": ("Annem izmirde, babam trabzonda", "Annem İzmir'de, babam Trabzon'da"),
     "an acronym's suffix": ("Bu oyuncu gsye gelir", "Bu oyuncu GS'ye gelir"),
     "a number's suffix": ("Saat 5te gel", "Saat 5'te gel"),
     "shouting": ("YARIN ISTANBULA GIDIYORUZ", "Yarın İstanbul'a gidiyoruz"),
     "sentence starts": ("geldim. sen neredesin? bekliyorum", "Geldim. Sen neredesin? Bekliyorum"),
-    "look-alikes": ("Bu çοk güzеl bir $ey", "Bu çok güzel bir şey"),  # noqa: RUF001 - Greek and Cyrillic on purpose
+    "look-alikes": ("Bu çοk güzеl bir ßebek", "Bu çok güzel bir bebek"),  # noqa: RUF001 - Greek and Cyrillic on purpose
     "decomposed letters": (unicodedata.normalize("NFD", "Güneş doğdu"), "Güneş doğdu"),
 }
 RIGHT = {
     "true doubles": "Elli bakkal teşekkür etti",
+    "a name before `ya da`": "Bence Konya ya da Bursa olsun :)",
+    "words that could be one": "İki ülke de tek bir şart koydu",
     "a locative": "Anahtar bende, çanta evde",
     "an unseen inflection": "Gözlemleyemeyeceklerimizdenmiş",
     "acronyms and brands": "TRT ile YouTube anlaştı, Instagram çöktü",

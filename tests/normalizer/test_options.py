@@ -7,7 +7,7 @@ import pytest
 from normalizer import BundleError, Normalizer, reader
 from normalizer.bundle import SHIPPED
 
-POST = "COK guzel, yarin Ankaraya Gidiyom @Ali"
+POST = "COK guzel, yarin ankaraya Gidiyom @Ali"
 POSTS = [f"{word} bugun gelemiycekmis{'s' * number}" for number in range(40) for word in ("slm", "Ayse", "su")]
 
 
@@ -15,7 +15,7 @@ POSTS = [f"{word} bugun gelemiycekmis{'s' * number}" for number in range(40) for
     ("case", "written"),
     [
         ("restore", "Çok güzel, yarın Ankara'ya gidiyorum @Ali"),
-        ("keep", "ÇOK güzel, yarın Ankara'ya Gidiyorum @Ali"),
+        ("keep", "ÇOK güzel, yarın ankara'ya Gidiyorum @Ali"),
         ("lower", "çok güzel, yarın ankara'ya gidiyorum @Ali"),
     ],
 )

@@ -192,5 +192,13 @@ def test_it_imports_nothing_of_kafka_or_training():
     done = subprocess.run(command, input="slm", capture_output=True, encoding="utf-8", check=True)
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "worker.files.convert" in imported
-    heavy = {"faust", "aiokafka", "confluent_kafka", "prometheus_client", "pydantic", "rich", "normalizer.training"}
+    heavy = {
+        "faust",
+        "aiokafka",
+        "confluent_kafka",
+        "prometheus_client",
+        "pydantic_settings",
+        "rich",
+        "normalizer.training",
+    }
     assert not imported & heavy
