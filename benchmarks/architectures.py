@@ -1,4 +1,4 @@
-"""Trains both character models on the same examples, and compares them alone on the dev words. Needs the train extra."""
+"""Trains both character models alike, and compares them alone on the dev words. Needs the train extra."""
 
 import argparse
 import time
