@@ -2,7 +2,6 @@
 
 import os
 import re
-import signal
 import subprocess
 import sys
 import tempfile
@@ -12,6 +11,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from http.client import HTTPConnection
+from itertools import chain, islice
 from pathlib import Path
 from typing import cast
 
@@ -21,7 +21,9 @@ from confluent_kafka import Consumer, Message, Producer, TopicPartition
 from schemas.dead_letters import DeadLetter, Header
 from worker.demo_display import Outcome, Samples, samples_of, show_metrics, show_outcome
 from worker.embedded_broker import EmbeddedBroker
+from worker.exits import unwind_on_sigterm
 from worker.failure import Failure
+from worker.files.lines import lines_of
 from worker.files.source import Source
 from worker.settings import PREFIX, ModelSettings, variable_of
 
@@ -70,9 +72,10 @@ class _Worker:
 
 
 def run_demo(file: Path | None, encoding: str, settings: ModelSettings) -> None:
-    posts = _posts(Source(file, encoding) if file else Source(SAMPLE_POSTS, "utf-8"))
-    # SIGTERM's default would end this process alone, and leave the worker running.
-    signal.signal(signal.SIGTERM, lambda number, _frame: sys.exit(128 + number))
+    lines = lines_of(Source(file, encoding) if file else Source(SAMPLE_POSTS, "utf-8"))
+    # A file that cannot be read fails here, before the wait for a worker.
+    posts = chain(list(islice(lines, 1)), lines)
+    unwind_on_sigterm()  # or the worker would be left running
     with EmbeddedBroker() as broker:
         # With one partition, results come out in the order of the file.
         for topic in (_INPUT, _OUTPUT, _DEAD):
@@ -83,11 +86,6 @@ def run_demo(file: Path | None, encoding: str, settings: ModelSettings) -> None:
             print(f"{count:,} posts went in and {count:,} came out.")
             if count:
                 show_metrics(worker.metrics_after(count))
-
-
-def _posts(source: Source) -> Iterator[str]:
-    for block in source.blocks():
-        yield from block.replace("\r\n", "\n").removesuffix("\n").split("\n")
 
 
 @contextmanager

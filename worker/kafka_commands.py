@@ -6,9 +6,10 @@ from typing import Annotated
 
 import typer
 
+from worker.exits import one_line_errors
+from worker.flags import with_flags
 from worker.options import EncodingOption
-from worker.printing import one_line_errors
-from worker.settings import KafkaSettings, ModelSettings, WorkerSettings, read_settings, with_flags
+from worker.settings import KafkaSettings, ModelSettings, WorkerSettings, read_settings
 
 app = typer.Typer()
 

@@ -13,12 +13,13 @@ from normalizer.methods import METHODS, mask_of, names_of
 from normalizer.result import DEFAULT_MIN_CONFIDENCE
 from schemas.feeds import DEFAULT_MAX_TEXT_LENGTH
 from worker import options
+from worker.exits import one_line_errors
 from worker.files.batch import Batch, Layout
 from worker.files.formats import batches_of
 from worker.files.output import open_output
 from worker.files.report import Report, reporting
 from worker.files.source import STANDARD_STREAM
-from worker.printing import one_line_errors, print_table, printable, warn
+from worker.printing import print_table, printable, warn
 
 app = typer.Typer()
 
@@ -150,8 +151,7 @@ def learn(
         from normalizer.training import learn as learning
 
         normalizer = Normalizer.load(model=model, dictionary=dictionary)
-        inputs = [*files, dictionary] if dictionary else files
-        with reporting(files, prints_results=False) as report, open_output(output, inputs) as write:
+        with reporting(files, prints_results=False) as report, open_output(output, [*files, dictionary]) as write:
             posts = _texts(batches_of(files, layout, warn, report.advance), report)
             suggestions = learning.learn(posts, normalizer, min_count=min_count)
             for each in suggestions:

@@ -1,12 +1,8 @@
 """Printing users' text and errors, so that nothing in them can steer a terminal."""
 
-import os
 import re
 import sys
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-
-import typer
+from collections.abc import Sequence
 
 # Control characters, line separators, the marks that reorder text, and bytes of an argument that were not UTF-8.
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -34,23 +30,6 @@ def print_table(header: Sequence[str], rows: Sequence[Sequence[str]], *, numeric
     for line in lines:
         cells = zip(line, widths, header, strict=True)
         print("  ".join((cell.rjust if name in numeric else cell.ljust)(width) for cell, width, name in cells).rstrip())
-
-
-@contextmanager
-def one_line_errors() -> Iterator[None]:
-    """End a command with one line and status 2 when its input is wrong, and quietly when its reader has gone."""
-    try:
-        yield
-        sys.stdout.flush()
-    except BrokenPipeError:
-        # Python flushes standard output once more as it exits.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-    except OSError as error:
-        warn(f"{error.filename}: {error.strerror}" if error.filename else str(error))
-        raise typer.Exit(2) from None
-    except ValueError as error:
-        warn(str(error))
-        raise typer.Exit(2) from None
 
 
 def _spell_out(found: re.Match[str]) -> str:

@@ -1,12 +1,9 @@
 """Every setting, declared once. Each is a `DURULA_*` variable and, unless it is a secret, a flag."""
 
-import inspect
 import re
-from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, TypeVar, get_args, get_origin
 
-import typer
 from pydantic import (
     AfterValidator,
     Field,
@@ -42,7 +39,7 @@ def _check_name(name: str) -> str:
     return name
 
 
-def _choices(field: FieldInfo) -> tuple[str, ...]:
+def choices_of(field: FieldInfo) -> tuple[str, ...]:
     kinds = (field.annotation, *get_args(field.annotation))
     return next((get_args(kind) for kind in kinds if get_origin(kind) is Literal), ())
 
@@ -58,7 +55,7 @@ class Settings(BaseSettings):
     @field_validator("*", mode="before")
     @classmethod
     def _take_a_choice_in_any_case(cls, value: object, info: ValidationInfo) -> object:
-        choices = _choices(cls.model_fields[str(info.field_name)])
+        choices = choices_of(cls.model_fields[str(info.field_name)])
         return next((choice for choice in choices if choice.lower() == str(value).lower()), value)
 
 
@@ -133,7 +130,6 @@ class WorkerSettings(ModelSettings, KafkaSettings):
 
 
 SettingsT = TypeVar("SettingsT", bound=Settings)
-CommandT = TypeVar("CommandT", bound=Callable[..., None])
 
 
 def variable_of(name: str) -> str:
@@ -149,34 +145,3 @@ def read_settings(kind: type[SettingsT], flags: dict[str, object]) -> SettingsT:
         mistake = error.errors()[0]
         where = "".join(f"{variable_of(str(name))}: " for name in mistake["loc"][:1])
         raise Failure(where + mistake["msg"].removeprefix("Value error, ")) from None
-
-
-def with_flags(kind: type[Settings]) -> Callable[[CommandT], CommandT]:
-    """Show Typer a command's `**flags` as one option for each setting. Secrets get none: `ps` would show them."""
-
-    def decorate(command: CommandT) -> CommandT:
-        signature = inspect.signature(command)
-        own = [parameter for parameter in signature.parameters.values() if parameter.kind != parameter.VAR_KEYWORD]
-        flags = [
-            _flag(name, field)
-            for name, field in kind.model_fields.items()
-            if SecretStr not in get_args(field.annotation)
-        ]
-        command.__signature__ = signature.replace(parameters=own + flags)  # type: ignore[attr-defined]
-        command.__annotations__ = {parameter.name: parameter.annotation for parameter in own + flags}
-        return command
-
-    return decorate
-
-
-def _flag(name: str, field: FieldInfo) -> inspect.Parameter:
-    """Values stay strings, so that a flag and its variable are checked by the same code."""
-    default = "" if field.default is None else f", default: {str(field.default).lower()}"
-    option = typer.Option(
-        None,
-        help=f"{field.description} ({variable_of(name)}{default})",
-        metavar="|".join(_choices(field)) or name.rpartition("_")[2].upper(),
-        show_default=False,
-    )
-    annotation = (bool if field.annotation is bool else str) | None
-    return inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=option, annotation=annotation)

@@ -10,13 +10,14 @@ from normalizer.result import DEFAULT_MIN_CONFIDENCE, Explanation
 from schemas import Post
 from schemas.feeds import DEFAULT_MAX_TEXT_LENGTH, within_limit
 from worker import options
+from worker.exits import one_line_errors
 from worker.files.batch import Layout
 from worker.files.convert import Converter, convert_all
 from worker.files.formats import batches_of
 from worker.files.output import open_output
 from worker.files.report import reporting
 from worker.files.source import STANDARD_STREAM
-from worker.printing import one_line_errors, print_table, printable, warn
+from worker.printing import print_table, printable, warn
 
 app = typer.Typer()
 
@@ -58,7 +59,7 @@ def normalize(
     layout = Layout(file_format, encoding, feed, text_field, id_field, max_text_length, output_field, records, to_file)
     with one_line_errors():
         normalizer = Normalizer.load(model=model, dictionary=dictionary, case=case, min_confidence=min_confidence)
-        with reporting(paths, prints_results=not to_file) as report, open_output(output, paths) as write:
+        with reporting(paths, prints_results=not to_file) as report, open_output(output, [*paths, dictionary]) as write:
             batches = batches_of(paths, layout, warn, report.advance)
             for data, bad_rows in convert_all(batches, Converter(normalizer, records), workers):
                 report.add(bad_rows)
@@ -97,6 +98,6 @@ def explain(
 def _rows(explanation: Explanation) -> list[list[str]]:
     candidates = [
         [proposal.text, f"{proposal.prior:.3f}", f"{proposal.probability:.3f}", ", ".join(proposal.methods)]
-        for proposal in sorted(explanation.proposals, key=lambda proposal: -proposal.probability)
+        for proposal in explanation.proposals
     ] or [["", "", "", ""]]
     return [[explanation.original, explanation.choice, *candidates[0]], *(["", "", *row] for row in candidates[1:])]

@@ -1,14 +1,13 @@
 """One reader per feed: a record's bytes in, a `Post` out."""
 
 from collections.abc import Callable
-from typing import Literal, get_args
+from typing import Literal
 
 from schemas.documents import decode, read_json
 from schemas.feeds import bluesky, mastodon, plain_json, x
 from schemas.post import Post, UnreadableRecord
 
 Feed = Literal["json", "text", "x", "bluesky", "mastodon"]
-FEEDS: tuple[Feed, ...] = get_args(Feed)
 Reader = Callable[[bytes], Post]
 
 DEFAULT_MAX_TEXT_LENGTH = 100_000

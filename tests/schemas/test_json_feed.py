@@ -2,13 +2,14 @@
 
 import json
 import pickle
+from typing import get_args
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from schemas import REASONS, UnreadableRecord
-from schemas.feeds import FEEDS, reader_for
+from schemas.feeds import Feed, reader_for
 from schemas.records import result_record
 
 read = reader_for("json")
@@ -112,7 +113,7 @@ documents = st.builds(
 )
 
 
-@pytest.mark.parametrize("feed", FEEDS)
+@pytest.mark.parametrize("feed", get_args(Feed))
 @given(value=documents | st.binary(max_size=20))
 def test_any_record_is_refused_with_a_reason_or_makes_one_line_of_json(feed, value):
     try:

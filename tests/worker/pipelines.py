@@ -17,6 +17,8 @@ from tests.worker.brokers import PATIENCE_SECONDS, Reader, wait_until
 
 DURULA = (sys.executable, "-m", "worker")
 TEXT = "slm nasi gidiyo bugun hava cok guzel"
+# Tansu holds each join for half of the session timeout.
+SHORT_SESSION = 3
 
 
 def environment(settings):
@@ -102,12 +104,13 @@ class Worker:
 class Pipeline:
     """Three topics, a group, and the workers started on them, which end with the `with` block."""
 
-    def __init__(self, broker, folder):
+    def __init__(self, broker, folder, session_timeout=6):
         self.broker = broker
         self.group = f"durula-{uuid.uuid4().hex[:10]}"
         self.input, self.output, self.dead = (f"{self.group}.{name}" for name in ("raw", "normalized", "dead"))
         self.sent = 0
         self._folder = folder
+        self._session_timeout = session_timeout
         self._workers = []
         self._readers = {}
         self._producer = None
@@ -131,7 +134,8 @@ class Pipeline:
     @property
     def settings(self):
         names = {"group": self.group, "input_topic": self.input, "dead_letter_topic": self.dead}
-        return self.broker.settings | names | {"output_topic": self.output, "metrics_port": 0, "session_timeout": 6}
+        names |= {"output_topic": self.output}
+        return self.broker.settings | names | {"metrics_port": 0, "session_timeout": self._session_timeout}
 
     def start(self, command=DURULA, **settings):
         self._workers.append(Worker(self.settings | settings, self._folder, command))

@@ -33,6 +33,13 @@ def test_explain_shows_the_result_then_each_words_candidates(durula):
     assert all(0.5 < float(word[4]) <= 1 for word in words)
 
 
+def test_explain_shows_that_a_dictionary_line_overrules_the_model(durula, tmp_path):
+    (tmp_path / "words.tsv").write_text("guzel\tguzel\n")
+    result, *_, row = durula("explain", "cok guzel", "--dictionary", "words.tsv").stdout.splitlines()
+    assert result == "Çok guzel"
+    assert row.split() == ["guzel", "guzel", "guzel", "1.000", "1.000", "dictionary"]
+
+
 def test_explain_shows_markup_and_escapes_as_text(durula):
     done = durula("explain", "cok guzel [/] \x1b[2")
     assert done.stdout.startswith("Çok güzel [/] \\u001b[2\n")

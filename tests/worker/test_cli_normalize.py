@@ -114,17 +114,20 @@ def test_settings_come_from_variables_and_flags_win(durula, tmp_path):
         ("a.json", b'[{"text": "slm"}]', [], "one object a line"),
         ("a.xlsx", b"PK", [], ".xlsx files are not read"),
         ("a.txt.gz", gzip.compress(b"slm")[:-6], [], "cut short"),
+        ("a.txt", NOISY.encode("utf-16-le"), [], "--encoding utf-16-le"),
         ("a.txt", b"a" * 17_000_000, [], "a line is over"),
         ("a.txt", b"slm", ["--dictionary", "absent.tsv"], "absent.tsv"),
         ("a.txt", b"slm", ["--model", "absent"], "absent"),
         ("a.txt", b"slm", ["-o", "absent/out.txt"], "absent/out.txt: cannot write"),
         ("a.txt", b"slm", ["-o", "./a.txt"], "would replace an input"),
+        ("a.txt", b"slm", ["--dictionary", "words.tsv", "-o", "words.tsv"], "would replace an input"),
         ("a.csv", b"text", ["-"], "different formats"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
 def test_what_cannot_be_done_gets_one_line_that_names_the_cause(durula, tmp_path, name, data, arguments, cause):
     (tmp_path / name).write_bytes(data)
+    (tmp_path / "words.tsv").write_text("slm\tselam\n")
     done = durula("normalize", name, *arguments)
     assert (done.returncode, done.stdout, done.stderr.count("\n")) == (2, "", 1)
     assert cause in done.stderr

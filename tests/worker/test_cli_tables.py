@@ -79,18 +79,24 @@ def test_quotes_are_text_in_a_tsv_that_has_no_quoting(convert):
     assert ([json.loads(line)["text"] for line in output.splitlines()], bad) == (['"1" 2', '"3', "4"], [])
 
 
+def test_a_quote_inside_a_cell_of_a_tsv_comes_back_bare(convert):
+    assert convert('id\ttext\n5"\t1 "2"\n', extension="tsv") == ('id\ttext\tnormalized\n5"\t1 "2"\t1 "2"\n', [])
+
+
 @pytest.mark.parametrize("cell", ["=1+1", "+90", "-1", "@ali", " =1", "\t1"])
 def test_a_cell_that_we_add_is_never_a_formula(convert, cell):
     assert convert(f"id,text\n1,{cell}\n")[0].endswith(f"1,{cell},'{cell}\n")
 
 
-@given(st.lists(st.text(',;"\n\r\t a\u2028', max_size=6), min_size=1, max_size=4))
-def test_other_columns_come_back_as_they_were(convert, cells):
+@pytest.mark.parametrize("separator", ",;\t|")
+@given(cells=st.lists(st.text(',;|"\n\r\t a\u2028', max_size=6), min_size=1, max_size=4))
+def test_other_columns_come_back_as_they_were(convert, separator, cells):
     rows = [["text", "note"], *(["1", cell] for cell in cells)]
     table = io.StringIO()
-    csv.writer(table).writerows(rows)
+    csv.writer(table, delimiter=separator).writerows(rows)
     output, bad = convert(table.getvalue())
-    assert ([row[:2] for row in csv.reader(io.StringIO(output, newline=""))], bad) == (rows, [])
+    read_back = csv.reader(io.StringIO(output, newline=""), delimiter=separator)
+    assert ([row[:2] for row in read_back], bad) == (rows, [])
 
 
 def test_tables_with_the_same_columns_share_one_header(convert):

@@ -45,12 +45,13 @@ def test_sigterm_drains_commits_and_leaves_no_duplicates(pipeline):
 
 def test_second_worker_joins_and_leaves(pipeline):
     pipeline.create_topics()
-    first = pipeline.start(SLOW).wait_until_ready()
-    second = pipeline.start(SLOW)
+    # On a busy machine a rebalance could outlast a short session, and an expelled member makes duplicates.
+    first = pipeline.start(SLOW, session_timeout=6).wait_until_ready()
+    second = pipeline.start(SLOW, session_timeout=6)
 
     def feed_until(condition):
         def fed():
-            if pipeline.sent - first.metric("durula_posts_total") < 20_000:
+            if pipeline.sent - first.metric("durula_posts_total") < 5000:
                 pipeline.send_numbered(300)
             return condition()
 

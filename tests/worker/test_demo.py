@@ -1,8 +1,10 @@
 """`durula demo`."""
 
 import re
+import subprocess
 
 from normalizer import Normalizer
+from tests.worker.pipelines import patched
 from worker.demo import SAMPLE_POSTS
 
 
@@ -43,6 +45,24 @@ def test_odd_lines_are_shown_as_text(durula, tmp_path):
     assert shown(done.stdout, "after")[-1] == "[selam]"
     assert "Line 3 became a dead letter (text_too_long)" in done.stdout
     assert "\x1b" not in done.stdout
+
+
+def test_demo_fails_unless_every_post_comes_out(tmp_path):
+    command = patched("""
+from worker import demo
+real = demo._read
+def lose_the_second(message):
+    demo._PATIENCE_SECONDS = 1
+    line, outcome = real(message)
+    return -1 if line == 2 else line, outcome
+demo._read = lose_the_second
+""")
+    # Lines end here as `durula normalize` would have them end.
+    (tmp_path / "posts.txt").write_bytes(b"bir\riki\rbes\r")
+    done = subprocess.run([*command, "demo", "posts.txt"], cwd=tmp_path, capture_output=True, text=True, check=False)
+
+    assert done.returncode == 2
+    assert "3 posts went in and 1 came out" in done.stderr
 
 
 def test_mistakes_end_the_demo_with_one_line(durula, tmp_path):

@@ -5,7 +5,7 @@ import time
 import pytest
 
 from tests.worker.brokers import JOIN_GROUP, OFFSET_COMMIT, PRODUCE, Tansu, wait_until
-from tests.worker.pipelines import Pipeline, patched
+from tests.worker.pipelines import SHORT_SESSION, Pipeline, patched
 
 NOT_LEADER, NOT_ENOUGH_REPLICAS, TOPIC_AUTHORIZATION_FAILED, GROUP_AUTHORIZATION_FAILED = 6, 19, 29, 30
 
@@ -29,7 +29,7 @@ def test_broker_paused_for_30_seconds(pausable):
 
 def test_broker_absent_at_start(tmp_path):
     tansu = Tansu()
-    with Pipeline(tansu, tmp_path) as pipeline:
+    with Pipeline(tansu, tmp_path, SHORT_SESSION) as pipeline:
         worker, impatient = pipeline.start(partitions=2), pipeline.start()
         worker.wait_for_log("Waiting for the broker")
         assert worker.get("/healthz")[0] == 200

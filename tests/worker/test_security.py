@@ -6,7 +6,7 @@ from contextlib import ExitStack
 import pytest
 
 from tests.worker.brokers import FETCH, PRODUCE, Tansu
-from tests.worker.pipelines import Pipeline
+from tests.worker.pipelines import SHORT_SESSION, Pipeline
 from tests.worker.terminator import Terminator, body_of, make_certificates, server_context
 
 CREATE_TOPICS = 19
@@ -33,14 +33,14 @@ def secured(tmp_path):
             terminator.upstream_port = tansu.port
             tansu.address = f"127.0.0.1:{terminator.port}"
             tansu.client_config |= {"bootstrap.servers": tansu.address, **(client_config or {})}
-            return stack.enter_context(Pipeline(tansu, tmp_path))
+            return stack.enter_context(Pipeline(tansu, tmp_path, SHORT_SESSION))
 
         yield make
 
 
 def assert_posts_flow(pipeline, **settings):
     pipeline.create_topics().send_numbered(50)
-    worker = pipeline.start(log_level="debug", session_timeout=3, **settings)
+    worker = pipeline.start(log_level="debug", **settings)
     assert pipeline.assert_all_arrive() == 0
     assert SECRET not in worker.log + worker.get("/metrics")[1]
 
@@ -90,7 +90,7 @@ def test_sasl(secured, certificates, mechanism, tls):
 def test_requests_ask_for_default_replication_committed_reads_and_all_acks(secured):
     terminator = Terminator()
     pipeline = secured(terminator)
-    worker = pipeline.start(session_timeout=3, partitions=7).wait_until_ready()
+    worker = pipeline.start(partitions=7).wait_until_ready()
     pipeline.send({"text": "slm"})
     worker.wait_for_metric("durula_posts_total", 1)
     requests = [request for request in terminator.requests if request[8:16] == b"\0\x06durula"]

@@ -23,8 +23,7 @@ class _Lines:
     layout: Layout
 
     def _numbered(self) -> Iterator[tuple[int, str]]:
-        # Not `splitlines`, which also breaks at characters that posts hold, such as U+2028.
-        return enumerate(self.block.replace("\r\n", "\n").removesuffix("\n").split("\n"), self.first_line)
+        return enumerate(_split(self.block), self.first_line)
 
 
 class TextLines(_Lines):
@@ -83,9 +82,7 @@ class JsonLines(_Lines):
 def line_batches(source: Source, layout: Layout, kind: type[TextLines | JsonLines]) -> Iterator[TextLines | JsonLines]:
     """Cut a source into batches of the lines that have arrived."""
     line = 1
-    for text in source.blocks():
-        # A lone carriage return ends lines only in a file that has no line feed. Elsewhere it is part of a post.
-        block = text.replace("\r", "\n") if line == 1 and "\n" not in text else text
+    for block in _blocks(source):
         if kind is JsonLines and line == 1 and _WHOLE_FILE_JSON.match(block):
             raise FileError(
                 f"{source.name}: this is a JSON array or indented JSON, not one object a line. "
@@ -93,3 +90,20 @@ def line_batches(source: Source, layout: Layout, kind: type[TextLines | JsonLine
             )
         yield kind(source.name, line, block, layout)
         line += block.count("\n")
+
+
+def lines_of(source: Source) -> Iterator[str]:
+    """Give a source's lines one by one, without their line breaks."""
+    for block in _blocks(source):
+        yield from _split(block)
+
+
+def _blocks(source: Source) -> Iterator[str]:
+    for number, block in enumerate(source.blocks()):
+        # A lone carriage return ends lines only in a file that has no line feed. Elsewhere it is part of a post.
+        yield block.replace("\r", "\n") if number == 0 and "\n" not in block else block
+
+
+def _split(block: str) -> list[str]:
+    # Not `splitlines`, which also breaks at characters that posts hold, such as U+2028.
+    return block.replace("\r\n", "\n").removesuffix("\n").split("\n")

@@ -3,13 +3,13 @@
 import gzip
 import os
 import shutil
-import signal
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import BinaryIO
 
+from worker.exits import unwind_on_sigterm
 from worker.files.source import STANDARD_STREAM, FileError, is_gzip
 from worker.printing import printable_lines
 
@@ -17,12 +17,12 @@ Write = Callable[[bytes], object]
 
 
 @contextmanager
-def open_output(path: Path, inputs: Iterable[Path]) -> Iterator[Write]:
+def open_output(path: Path, inputs: Iterable[Path | None]) -> Iterator[Write]:
     """Give a function that writes UTF-8. A name that ends in `.gz` is compressed."""
     if path == STANDARD_STREAM:
         yield _write_to_terminal if sys.stdout.isatty() else _write_to_pipe
         return
-    if path.is_file() and any(source.is_file() and source.samefile(path) for source in inputs):
+    if path.is_file() and any(source and source.is_file() and source.samefile(path) for source in inputs):
         raise FileError(f"{path}: the output would replace an input; give it another name")
     # A device or a named pipe is written to, not replaced.
     with (
@@ -36,7 +36,7 @@ def open_output(path: Path, inputs: Iterable[Path]) -> Iterator[Write]:
 def _replacing(path: Path) -> Iterator[BinaryIO]:
     target = path.resolve()
     partial = target.with_name(f".durula-{os.urandom(6).hex()}.partial")
-    signal.signal(signal.SIGTERM, lambda number, _frame: sys.exit(128 + number))  # so that the clean-up below runs
+    unwind_on_sigterm()
     try:
         file = partial.open("xb")
     except OSError as error:

@@ -3,6 +3,7 @@
 import codecs
 import gzip
 import io
+import re
 import sys
 import zlib
 from collections.abc import Callable, Iterator
@@ -12,6 +13,8 @@ from pathlib import Path
 STANDARD_STREAM = Path("-")
 MAX_LINE_LENGTH = 16_000_000
 _BLOCK_BYTES = 1 << 18
+# Without its byte order mark, UTF-16 of Turkish typed in ASCII is valid UTF-8, with a NUL beside each letter.
+_UNMARKED_UTF16 = re.compile(r"\x00?(?:[^\x00]\x00){2}")
 
 
 class FileError(ValueError):
@@ -58,6 +61,8 @@ class Source:
                     "(Turkish Excel writes cp1254, and utf-16 for Unicode text)"
                 ) from None
             if at_start and text:
+                if _UNMARKED_UTF16.match(text):
+                    raise FileError(f"{self.name}: this looks like UTF-16. Give --encoding utf-16-le, or utf-16-be")
                 self.has_byte_order_mark = text.startswith("\ufeff")
                 text, at_start = text.removeprefix("\ufeff"), False
             line += text.count("\n")

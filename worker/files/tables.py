@@ -1,11 +1,9 @@
 """CSV and TSV: every column is kept, and one is added."""
 
 import codecs
-import csv
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from types import SimpleNamespace
 
 import orjson
 
@@ -35,12 +33,9 @@ class TableBatch:
         return self.posts, self.bad_rows
 
     def write(self, _posts: list[Post], normalized: list[str], /) -> bytes:
-        lines: list[str] = []
-        # The writer quotes only the line breaks that its own terminator holds, so it gets both, and one is cut after.
-        writer = csv.writer(SimpleNamespace(write=lines.append), delimiter=self.separator, lineterminator="\r\n")
-        writer.writerows(self.leading_rows)
-        writer.writerows([*cells, _as_text(text)] for cells, text in zip(self.rows, normalized, strict=True))
-        return "".join(line[:-2] + "\n" for line in lines).encode("utf-8-sig" if self.marks_encoding else "utf-8")
+        rows = [[*cells, _as_text(text)] for cells, text in zip(self.rows, normalized, strict=True)]
+        table = _joined([*self.leading_rows, *rows], self.separator)
+        return table.encode("utf-8-sig" if self.marks_encoding else "utf-8")
 
 
 class Tables:
@@ -103,6 +98,16 @@ class Tables:
         from_excel = source.has_byte_order_mark or codecs.lookup(layout.encoding).name != "utf-8"
         names = [*header.names, _as_text(layout.output_field)]
         return TableBatch(header.separator, [names], marks_encoding=from_excel and layout.to_file)
+
+
+def _joined(rows: list[list[str]], separator: str) -> str:
+    """Many readers of TSV know no quoting, so a quote inside its cell stays bare, which `csv.writer` does not allow."""
+    quote = '^"' if separator == "\t" else '"'
+    needs_quotes = re.compile(rf"[\r\n{re.escape(separator)}]|{quote}").search
+    return "".join(
+        separator.join(['"' + cell.replace('"', '""') + '"' if needs_quotes(cell) else cell for cell in row]) + "\n"
+        for row in rows
+    )
 
 
 def _as_text(cell: str) -> str:
