@@ -40,6 +40,7 @@ $(VENV)/.installed: pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Durula needs Python 3.11 or later: make PYTHON=python3.11")'
 	$(PYTHON) -m venv $(VENV)
 	$(BIN)/$(INSTALL) -c constraints.txt -e .
+	$(BIN)/python -m compileall -q normalizer schemas worker
 	@touch $@
 
 $(VENV)/.installed-%: $(VENV)/.installed

@@ -1,7 +1,7 @@
 """Turns noisy Turkish social-media text into standard Turkish."""
 
 from normalizer.bundle import BundleError
-from normalizer.dictionary import DictionaryError
+from normalizer.dictionary_file import DictionaryError
 from normalizer.engine import Normalizer
 from normalizer.result import Edit, Explanation, Result
 

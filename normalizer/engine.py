@@ -12,7 +12,8 @@ from normalizer import methods as method_names
 from normalizer.bundle import SHIPPED, Bundle, read_manifest
 from normalizer.candidate import KEEP
 from normalizer.context import Choice, Context
-from normalizer.dictionary import Dictionary, Entries, read_dictionary
+from normalizer.dictionary import Dictionary
+from normalizer.dictionary_file import Entries, read_dictionary
 from normalizer.explain import explanations
 from normalizer.fallback import Fallback
 from normalizer.lexicon import Lexicon
@@ -166,7 +167,7 @@ class Normalizer:
     def _normalize(self, text: str, tokens: list[Token]) -> Result:
         once, twice, tally = gather_signals(tokens)
         unknown_words, words = divmod(tally, ONE_UNKNOWN)
-        if once & FOREIGN_WORD and _is_foreign(tokens):
+        if once & FOREIGN_WORD and _is_foreign(tokens, words):
             return Result(text, [], True, words, unknown_words)
         tokens, choices = self._choose(text, tokens, once, twice)
         write, min_confidence, manner = (
@@ -198,10 +199,10 @@ class Normalizer:
         return Result(apply_edits(text, edits) if edits else text, edits, False, words, unknown_words)
 
 
-def _is_foreign(tokens: list[Token]) -> bool:
+def _is_foreign(tokens: list[Token], words: int) -> bool:
     foreign = sum([token.signals & FOREIGN_WORD > 0 for token in tokens])
     turkish_words = sum([token.signals & (TURKISH_WORD | LISTED) > 0 for token in tokens])
-    return foreign > _FOREIGN_WORDS_PER_TURKISH * turkish_words
+    return foreign > _FOREIGN_WORDS_PER_TURKISH * turkish_words and foreign >= min(words, 2)
 
 
 def _outside(edits: list[Edit], spans: Sequence[Span]) -> list[Edit]:

@@ -15,7 +15,6 @@ if TYPE_CHECKING:
 # The gold sets disagree on circumflexes and on the shape of an apostrophe.
 _IGNORED_MARKS = str.maketrans("âîûÂÎÛ’‘", "aiuAİU''")
 _UNSCORED = re.compile(r"[@#:;=]|https?:|www\.|[\W\d_]+$")
-_NO_VOWELS = str.maketrans("", "", turkish.VOWELS)
 _SPOKEN_ENDING = re.compile(r"yor|[ae]c[ae][kğ]|y[ae]y[ıi]m$")
 
 
@@ -94,7 +93,7 @@ def error_class(unit: Unit) -> str:
         "splits": len(unit.gold) > 1 and raw_key == gold_key,
         "diacritics": turkish.fold(raw) == turkish.fold(gold),
         "replacement rules": raw_key == gold_key or len(raw) * 2 <= len(gold) or not raw_key.isascii(),
-        "vowels": len(raw) < len(gold) and raw_key.translate(_NO_VOWELS) == gold_key.translate(_NO_VOWELS),
+        "vowels": len(raw) < len(gold) and turkish.consonants(raw_key) == turkish.consonants(gold_key),
         "accent": len(raw_key) < len(gold_key) and (len(unit.gold) > 1 or bool(_SPOKEN_ENDING.search(gold))),
     }
     return next((name for name, holds in tests.items() if holds), "spelling")

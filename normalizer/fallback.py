@@ -21,7 +21,8 @@ _QUESTIONS = [turkish.harmonize(vowel, end) for vowel in "ıiuü" for end in ("m
 _CLITIC_ENDINGS = ("de", "da", "te", "ta", "ki", *_QUESTIONS)
 _LAUGHTER = re.compile("[^aeıioöuü']{8}|^[ahs]*(?:hah|aha){2}|^(?=.*j)[adfghjklmnsş]{6,}$")
 _UNSCORED = -20.0
-_NAME_CHANCE = 40
+# A word with this chance of a capital, in percent, may be a name that lost its apostrophe.
+NAME_CHANCE = 40
 
 Proposals = dict[str, tuple[int, float]]
 Row = tuple[float, ...]
@@ -77,7 +78,7 @@ class Proposer:
             for word in sorted(set(typos), key=lexicon.log_counts.__getitem__)[-3:]:
                 add(lexicon.spell(word), methods.SPELLING)
         for name, suffix in lexicon.morphology.name_splits(short) if "'" not in form else ():
-            if (known := lexicon.find(name)) is not None and lexicon.capital_chances[known] >= _NAME_CHANCE:
+            if (known := lexicon.find(name)) is not None and lexicon.capital_chances[known] >= NAME_CHANCE:
                 add(f"{name}'{suffix}", methods.NAMES)
         return found
 

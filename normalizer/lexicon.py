@@ -9,10 +9,13 @@ from normalizer.candidate import KEEP, Candidate
 from normalizer.morphology import Morphology
 
 STANDARD, FOREIGN, SHARED, ACRONYM, ABBREVIATION = (1 << bit for bit in range(5))
-BREAK_WORD, PAUSE_WORD, NUMBER_WORD = MARKERS = ("<s>", "<,>", "<n>")
+# What the context model sees for a sentence break, a pause and a number.
+MARKERS = ("<s>", "<,>", "<n>")
+BREAK_WORD = MARKERS[0]
 
 # Logarithms are stored in a byte, in steps of this many nats.
 SCORE_STEP = 1 / 32
+_SUREST = -0.001
 COUNT_STEP = 1 / 12
 COUNT_FLOOR = -3.0
 ID_BITS = 21
@@ -34,7 +37,7 @@ def shortened_keys(key: bytes) -> list[bytes]:
     return [key[:cut] + key[cut + 1 :] for cut in range(len(key))]
 
 
-# Takes a key, and whether it is a shortened one.
+# The seed tells a shortened key from a whole one.
 key_hash = crc32
 
 
@@ -83,7 +86,8 @@ class Lexicon:
         found = []
         for index in range(start, start + size):
             packed = self._candidates[index]
-            target, kind, score = packed & ID_MASK, packed >> ID_BITS & 7, -SCORE_STEP * (packed >> SCORE_SHIFT)
+            target, kind = packed & ID_MASK, packed >> ID_BITS & 7
+            score = _SUREST - SCORE_STEP * (packed >> SCORE_SHIFT)
             if not kind:
                 found.append(Candidate(form, score, KEEP, 0, target, target))
             elif " " in (text := self.spell(target)):

@@ -9,7 +9,7 @@ from normalizer.bundle import Bundle
 from normalizer.candidate import RESPELL
 from normalizer.lexicon import COUNT_STEP, FOREIGN, STANDARD, Lexicon
 from normalizer.numbers import number_suffix
-from normalizer.tokens import AFTER_A_WORD, ANYWHERE, HAS_CHOICE, LOWER, MAY_JOIN, TURKISH_WORD, Token, starts_of
+from normalizer.tokens import AFTER_A_WORD, ANYWHERE, HAS_CHOICE, LOWER, MAY_JOIN, TURKISH_WORD, UPPER, Token, starts_of
 
 AFTER_NUMBER, AFTER_NAME, AFTER_WORD = range(3)
 _NAME_CHANCE = 60
@@ -17,6 +17,7 @@ _NAME_CHANCE = 60
 _CLITICS = frozenset(["de", "da", "ki", "ya"])
 _SPACED_WORD_LENGTHS = range(3, 21)
 _SPACED_LETTERS_CHANCE = 0.9
+_MOST_SPACED_LETTERS = 140
 # In nats: what one more word costs in a run of spaced letters, and a letter that is part of none.
 _WORD_COST, _STRAY_LETTER_COST = 20.0, 12.0
 
@@ -84,7 +85,7 @@ class Merges:
                     letters_end = index + 1
                     while letters_end < len(tokens) and len(tokens[letters_end].form) == 1:
                         letters_end += 1
-                    if letters_end - index >= _SPACED_WORD_LENGTHS.start:
+                    if _SPACED_WORD_LENGTHS.start <= letters_end - index <= _MOST_SPACED_LETTERS:
                         found += self._spaced_words(tokens[index:letters_end], index)
                 is_or = token.form == "ya" and index + 1 < len(tokens) and tokens[index + 1].form == "da"
                 if index and not is_or and (joined := self._join(tokens[index - 1], token, careful)):
@@ -93,6 +94,8 @@ class Merges:
 
     def _join(self, left: Token, right: Token, careful: bool) -> tuple[str, float] | None:
         if careful and left.form and right.form in _CLITICS:
+            return None
+        if right.text == "I" and left.shape != UPPER:
             return None
         if (lefts := self._pairs.get(right.candidates[0].text)) and (known := lefts.get(left.candidates[0].text)):
             return known

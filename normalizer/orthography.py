@@ -9,6 +9,7 @@ from normalizer import turkish
 from normalizer.tokenizer import APOSTROPHES
 
 MAX_FORM_LENGTH = 40
+_LONGEST_COMPOSED = 500
 
 _CIRCUMFLEXED = {"â": "a", "î": "i", "û": "u"}
 _PLAIN = str.maketrans(_CIRCUMFLEXED | dict.fromkeys(APOSTROPHES, "'"))
@@ -56,6 +57,7 @@ _UNMASK = str.maketrans(
     # These capitals look like other letters than their own lower case does.
     | dict(zip("ΗΝΜΥΖΙІ", "HNMYZII", strict=True))
 )
+_CURRENCY = re.compile("[A-Z][$€]")
 _STYLED = re.compile("[\u1d00-\u1d2b\uff21-\uff5a\U0001d400-\U0001d7cb]")
 
 
@@ -74,6 +76,9 @@ def dotted_form(word: str) -> str:
 
 def compose(word: str) -> str:
     """NFC, less the dot that a careless lower-casing of `İ` leaves over its `i`."""
+    # Sorting a run of accents takes quadratic time, and no word is this long.
+    if len(word) > _LONGEST_COMPOSED:
+        return word
     return unicodedata.normalize("NFC", word).replace("i\u0307", "i")
 
 
@@ -83,8 +88,8 @@ def is_turkish_form(form: str) -> bool:
 
 
 def unmask(word: str) -> str | None:
-    """The word with look-alike letters replaced, or None if it is a word of another script."""
-    if not _LATIN.search(word.lower()) and not _STYLED.search(word):
+    """The word with look-alike letters replaced, or None for a word of another script, or a currency."""
+    if (not _LATIN.search(word.lower()) and not _STYLED.search(word)) or _CURRENCY.search(word):
         return None
     letters = []
     for letter in word:

@@ -171,22 +171,29 @@ class Reader:
         self._usage.seq2seq_words += read
         self._usage.seq2seq_seconds += perf_counter() - started
 
+    def _usable(self, token: Token, candidates: list[Candidate]) -> list[Candidate]:
+        if self._allowed_methods != _ALL_METHODS:
+            candidates = [option for option in candidates if option.methods & self._allowed_methods or not option.kind]
+        if token.shape == tokens.TITLE and "'" in token.form:
+            # A capital and an apostrophe together are the writer's word that this is a name.
+            candidates = [option for option in candidates if "'" in option.text or " " in option.text]
+        return candidates or [self._lexicon.candidate(token.form, 0.0, kinds.KEEP, 0)]
+
     def _settle(self, token: Token, candidates: list[Candidate], traits: int) -> None:
         """Gives a word its candidates, and the signals that it sends to the rest of its post."""
         form = token.form
-        if self._allowed_methods != _ALL_METHODS:
-            allowed = [option for option in candidates if option.methods & self._allowed_methods or not option.kind]
-            candidates = allowed or [self._lexicon.candidate(form, 0.0, kinds.KEEP, 0)]
+        if self._allowed_methods != _ALL_METHODS or "'" in form:
+            candidates = self._usable(token, candidates)
         best = candidates[0]
         signals = token.signals | tokens.HAS_CHOICE if len(candidates) > 1 else token.signals
         if best.kind and best.score > _SURE:
-            signals |= _HABIT_OF_KIND[best.kind] | tokens.TURKISH_WORD
+            signals |= _HABIT_OF_KIND[best.kind] | tokens.TURKISH_WORD * (not traits & (words.FOREIGN | words.SHARED))
         elif traits & words.FOREIGN:
             # A lone letter may be part of a spaced word.
-            signals |= tokens.FOREIGN_WORD * (len(form) > 1 or not form.isascii())
-        elif not traits & words.SHARED and self._lexicon.capital_chances[best.first] < 50:
+            signals |= tokens.FOREIGN_WORD * (len(form) > 1 or not token.typed.isascii())
+        elif not traits & words.SHARED and len(form) > 1 and self._lexicon.capital_chances[best.first] < 50:
             signals |= tokens.TURKISH_WORD * (traits & words.STANDARD)
-        if not form.isascii() and not traits & words.FOREIGN:
+        if not token.typed.isascii() and not form.isascii() and not traits & words.FOREIGN:
             signals |= tokens.TURKISH_LETTERS
             if "ı" in form or "ş" in form or "ğ" in form:
                 signals |= tokens.DOTTED_LETTERS | tokens.TURKISH_WORD

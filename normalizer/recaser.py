@@ -1,5 +1,7 @@
 """Letter case: names, acronyms, shouting and sentence starts, from how often each word takes a capital."""
 
+from rapidfuzz.distance import Levenshtein
+
 from normalizer import turkish
 from normalizer.bigrams import Bigrams
 from normalizer.candidate import Candidate
@@ -36,21 +38,32 @@ _KEEP_CAPITAL_WHEN_SHOUTED = 50
 _NAME_PAIR_GAIN = 1.5
 _LONGEST_UNKNOWN_ACRONYM = 5
 _WELL_KNOWN = 70
+# A sentence goes on past a quoted question or cry: `Ne güzel! dedi`.
+_QUOTING = ("dedi", "diye", "diyor", "demiş")
 
 # How a post's writer uses capitals.
 CARELESS, CAREFUL, SHOUTING = range(3)
 
 
 def manner_of(tokens: list[Token], once: int, twice: int) -> int:
-    if twice & SHOUTED:
+    is_careful = not once & (ANY_NOISE | CHATTY) and tokens and not tokens[0].text.islower()
+    # Among many words of a careful writer, two in capitals are acronyms.
+    if twice & SHOUTED and (not is_careful or 3 * sum([token.shape == UPPER for token in tokens]) > len(tokens)):
         return SHOUTING
-    return CAREFUL if not once & (ANY_NOISE | CHATTY) and tokens and not tokens[0].text.islower() else CARELESS
+    return CAREFUL if is_careful else CARELESS
 
 
 def _cased_like(typed: str, text: str) -> str:
-    if shape_of(typed) == UPPER:
-        return turkish.upper(text)
-    return turkish.capitalize(text) if typed[0].isupper() else text
+    if (shape := shape_of(typed)) != MIXED:
+        return turkish.upper(text) if shape == UPPER else turkish.capitalize(text) if typed[0].isupper() else text
+    letters = list(text)
+    for block in Levenshtein.opcodes(turkish.lower(typed), text):
+        for source, target in zip(
+            range(block.src_start, block.src_end), range(block.dest_start, block.dest_end), strict=False
+        ):
+            if typed[source : source + 1].isupper():
+                letters[target] = turkish.upper(text[target])
+    return "".join(letters)
 
 
 class Recaser:
@@ -82,6 +95,8 @@ class Recaser:
                 return self._as_name(text, choice.text)
             if place == START and not choice.kind and self._traits[choice.first] & FOREIGN:
                 return text[0].upper() + text[1:]
+            if index and text.startswith(_QUOTING) and tokens[index - 1].text in ("!", "?"):
+                return text
         elif written := self._with_capitals(tokens, index, choice, text, place, manner):
             return written
         return turkish.capitalize(text) if place == START else text
@@ -119,7 +134,7 @@ class Recaser:
                 return self._as_name(text, choice.text)
             if place < INSIDE or chance >= _KEEP_CAPITAL or self._in_title(tokens, index, manner):
                 return turkish.capitalize(text) if choice.kind else token.typed
-        elif not choice.kind and (traits & ACRONYM or manner != SHOUTING) and self._may_be_acronym(token, chance):
+        elif not choice.kind and self._are_meant(tokens, index, choice, manner):
             return token.typed
         elif chance >= _KEEP_CAPITAL_WHEN_SHOUTED:
             return self._as_name(text, choice.text)
@@ -138,6 +153,14 @@ class Recaser:
                 and bool(set(token.form) & set(turkish.VOWELS))
             )
         return token.shape != LOWER and token.shape != TITLE and self._stem_length(token.form) > 3
+
+    def _are_meant(self, tokens: list[Token], index: int, kept: Candidate, manner: int) -> bool:
+        """Whether a word's several capitals are its spelling, and not shouting or a slip."""
+        token = tokens[index]
+        if manner == CAREFUL and (token.shape == MIXED or self._in_title(tokens, index, manner)):
+            return True
+        may_be = self._traits[kept.first] & ACRONYM or manner != SHOUTING
+        return bool(may_be) and self._may_be_acronym(token, self._chances[kept.first])
 
     def _may_be_acronym(self, token: Token, chance: int) -> bool:
         if token.shape == MIXED:
@@ -176,9 +199,9 @@ class Recaser:
 
     def _in_title(self, tokens: list[Token], index: int, manner: int) -> bool:
         """A common word keeps its capital beside a capitalized word that often has one: `Yeni Genel Katalog`."""
-        neighbours = tokens[max(index - 1, 0) : index] + tokens[index + 1 : index + 2]
-        least = 0 if manner == CAREFUL and index > 1 else 3 * _KEEP_CAPITAL
-        return any(
-            token.form and token.shape != LOWER and self._chances[token.candidates[0].first] >= least
-            for token in neighbours
-        )
+        for place in (index - 1, index + 1):
+            if 0 <= place < len(tokens) and tokens[place].form and tokens[place].shape != LOWER:
+                is_chosen = manner == CAREFUL and place > 0 and tokens[place].shape == TITLE
+                if is_chosen or self._chances[tokens[place].candidates[0].first] >= 3 * _KEEP_CAPITAL:
+                    return True
+        return False

@@ -21,22 +21,31 @@ _SUFFIX = rf"(?:{_APOSTROPHE}{_LETTER}++)?"
 _DOMAINS = "com|net|org|gov|edu|tr|co|io|me|ly|tv|fm|gl|gg|be|uk|info|biz|app|dev|xyz|online|site"
 _FILE_TYPES = "txt|pdf|docx?|xlsx?|csv|json|xml|html?|php|jpe?g|png|gif|mp[34]|exe|zip|rar|apk|py|js"
 _MARK = r"[^\w\s@#$€&<:;=,]"
+_ROMAN_ORDINAL = r"[IVX]{1,5}\."
 _ADDRESSES = [
     r"(?i:(?:https?|ftp)://|www\.)\S*+",
     rf"\w[\w.+%-]{{0,63}}+@[\w-]++(?:\.[\w-]++)++{_SUFFIX}",
-    rf"(?:\w[\w-]{{0,62}}+\.){{1,5}}(?i:{_DOMAINS}|{_FILE_TYPES})\b(?:[/?:]\S++|{_SUFFIX})",
+    rf"(?:\w[\w-]{{0,62}}+\.){{1,5}}(?i:{_DOMAINS}|{_FILE_TYPES}|[a-z]{{2,6}}(?=/\w))\b(?:[/?:]\S++|{_SUFFIX})",
 ]
 
 # Look-aheads are bounded and repeats are possessive, so time is linear in the length of any input.
 _PATTERNS = {
-    # Emoji and brackets come first because they are common, and can start nothing else.
+    f"{PROTECTED}__": [
+        r"\{++\w++\}++|`[^`\s]++`|</?\w{1,16}+(?:/?>|$)",
+        r"^(?:[~.]{0,2}/\w[\w.-]*+/|[A-Za-z]:\\|[ur]/)\S*+",
+        rf"^(?:[a-z]\)|[ivx]{{2,4}}\)|{_ROMAN_ORDINAL})$",
+        rf"[A-Z]{{2,9}}+-\d\w*+{_SUFFIX}",
+        # The Ottoman link vowel: `Divan-ı`.
+        rf"{_LETTER}{{2,20}}+{_SUFFIX}-y?[ıiuü](?!\w)",
+    ],
+    # Emoji and brackets come early because they are common, and can start nothing else.
     f"{MARK}_": [rf"(?![.!?…]){_MARK}++"],
     PROTECTED: [
         rf"(?=\w[\w+%-]{{0,63}}+[.@:])(?:{'|'.join(_ADDRESSES)})",
         rf"@\w++(?:[.@-]\w++)*+{_SUFFIX}",
         rf"#(?:\w|{_ACCENT})++{_SUFFIX}",
         rf"(?<!\w)\$[A-Za-z]{{1,6}}\b{_SUFFIX}",
-        r"&#?\w{1,8};|</?\w{1,16}+>|:[a-z][a-z_]{1,30}+:",
+        r"&#?\w{1,8};|:[a-z][a-z_]{1,30}+:",
         r"(?:[:;=]['^-]?(?:[Dd]++|[Pp]++|[Oo]++|[Ss]++|[Xx]|[Vv]|3++)|[xX][Dd]++|[oO0][._][oO0]|<3++)(?!\w)",
         rf"{_LETTER}(?:\.{_LETTER}(?!\w))++\.?{_SUFFIX}",
         rf"(?:(?<=\w[\"”»)\]])|(?<=[^\s\w]{_APOSTROPHE}))(?!(?<=[(\[\"“:,]{_APOSTROPHE})){_LETTER}{{1,7}}+(?!\w)",
@@ -54,13 +63,18 @@ _PATTERNS = {
 }
 _TOKEN = re.compile("|".join(f"(?P<{kind}>{'|'.join(patterns)})" for kind, patterns in _PATTERNS.items()))
 _KIND_OF_GROUP = {index: name.rstrip("_") for name, index in _TOKEN.groupindex.items()}
-_PLAIN_WORD = re.compile(rf"((?![xX]){_LETTER}{{2,}}+(?:['’]{_LETTER}++)?)(?:(,)|([.!?…]++))?")
+_PLAIN_WORD = re.compile(rf"((?![xX]|{_ROMAN_ORDINAL}){_LETTER}{{2,}}+(?:['’]{_LETTER}++)?)(?:(,)|([.!?…]++))?")
+_ANY_APOSTROPHE = re.compile(_APOSTROPHE)
 _CHUNK_OR_LINE_BREAK = re.compile(r"\S+|\n")
 
 
 def split_chunks(text: str) -> list[str]:
     """The runs between white space. A line break is a chunk too, since it can end a sentence."""
     return _CHUNK_OR_LINE_BREAK.findall(text) if "\n" in text else text.split()
+
+
+def before_apostrophe(word: str) -> str:
+    return word if word.isalpha() and "ʼ" not in word else _ANY_APOSTROPHE.split(word, 1)[0]
 
 
 def is_plain_word(chunk: str) -> bool:

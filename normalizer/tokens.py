@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from normalizer.candidate import Candidate
 from normalizer.result import Method
+from normalizer.tokenizer import before_apostrophe
 
 LOWER, TITLE, UPPER, MIXED = range(4)
 
@@ -52,7 +53,7 @@ def shape_of(word: str) -> int:
         return LOWER
     if word.istitle():
         return TITLE
-    stem = word.replace("’", "'").partition("'")[0]
+    stem = before_apostrophe(word)
     if len(stem) > 1 and stem.isupper():
         return UPPER
     return TITLE if len(stem) == 1 or stem[1:].islower() else MIXED

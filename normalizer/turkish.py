@@ -6,6 +6,7 @@ LETTERS = "abcçdefgğhıijklmnoöpqrsştuüvwxyz"
 VOWELS = "aeıioöuü"
 VOICELESS = "çfhkpsşt"
 
+_NO_VOWELS = str.maketrans("", "", VOWELS)
 _REPEAT = re.compile(r"(.)(?=\1)")
 _THIRD_REPEAT = re.compile(r"(.)(?=\1\1)")
 _LOW_VOWEL_AFTER = dict(zip("aıoueiöü", "aaaaeeee", strict=True))
@@ -38,6 +39,10 @@ def fold(word: str) -> str:
 def loose_key(word: str) -> str:
     """What spellings share when they differ only in Turkish letters and repeats."""
     return unstretch(fold(word))
+
+
+def consonants(word: str) -> str:
+    return word.translate(_NO_VOWELS)
 
 
 def unstretch(word: str) -> str:

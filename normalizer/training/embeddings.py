@@ -14,7 +14,6 @@ NEIGHBOURS = 100
 _DIMENSIONS = 96
 _MIN_COUNT = 4
 _PASSAGE_LENGTH = 1000
-_NO_VOWELS = str.maketrans("", "", turkish.VOWELS)
 _MIN_SIMILARITY = 0.3
 
 
@@ -62,8 +61,8 @@ def train_embeddings(forms: Sequence[str], stream: NDArray[np.int32], seed: int)
 def skeletons(word: str) -> tuple[str, str, str]:
     """The thesis's three: all consonants, those of the first five letters, and the first three."""
     word = turkish.fold(word)
-    consonants = word.translate(_NO_VOWELS)
-    return consonants, word[:5].translate(_NO_VOWELS), consonants[:3]
+    consonants = turkish.consonants(word)
+    return consonants, turkish.consonants(word[:5]), consonants[:3]
 
 
 def sim_costs(noisy: str, canonical: str) -> list[float]:

@@ -9,7 +9,8 @@ import numpy as np
 from normalizer import turkish
 from normalizer.engine import Normalizer
 from normalizer.lexicon import COUNT_FLOOR, COUNT_STEP, FOREIGN, SHARED, STANDARD, Lexicon
-from normalizer.orthography import is_turkish_form, to_form
+from normalizer.orthography import dotted_form, is_turkish_form, to_form
+from normalizer.tokenizer import before_apostrophe
 from normalizer.tokens import LISTED, TITLE, UPPER
 from normalizer.training.automata import character_model, word_trie
 from normalizer.training.channel import edit_costs
@@ -50,19 +51,20 @@ def learn(posts: Iterable[str], normalizer: Normalizer, min_count: int = 5) -> l
     readings = _new_forms(frequent, normalizer)
     if not readings:
         return []
-    spellings: defaultdict[str, dict[str, str]] = defaultdict(dict)
-    for surface, example in examples.items():
-        stem = surface.replace("’", "'").partition("'")[0]
-        spellings[to_form(stem)].setdefault(stem, example)
     names = _names(readings, vocabulary)
     matches = _matches({form: readings[form] for form in readings if form not in names}, vocabulary, normalizer.lexicon)
-    suggestions = []
-    for form in readings:
-        if spellings[form] and (form in names or form in matches):
-            typed = max(spellings[form], key=lambda spelling: spelling[0].isupper() == (form in names))
-            line = (typed, typed) if form in names else (form, matches[form])
-            suggestions.append(Suggestion(*line, uses[form], spellings[form][typed]))
-    return suggestions
+    spellings: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    first_posts: dict[str, str] = {}
+    for surface, count in zip(corpus.surfaces, np.bincount(corpus.streams[TURKISH_KEYS]).tolist(), strict=True):
+        stem = before_apostrophe(surface)
+        for form in readings.keys() & {to_form(stem), dotted_form(stem)}:
+            spellings[form][stem] += count
+            first_posts.setdefault(form, examples[surface])
+    lines = {form: (form, match) for form, match in matches.items()}
+    for form in names:
+        spelling = max(spellings[form].items(), key=lambda seen: (not seen[0].islower(), seen[1]))[0]
+        lines[form] = (spelling, spelling)
+    return [Suggestion(*lines[form], uses[form], first_posts[form]) for form in readings if form in lines]
 
 
 def _new_forms(forms: list[str], normalizer: Normalizer) -> dict[str, list[str]]:

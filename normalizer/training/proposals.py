@@ -6,17 +6,16 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 
 from normalizer import methods, turkish
+from normalizer.fallback import NAME_CHANCE
 from normalizer.training.automata import Automaton, word_cost
 from normalizer.training.decoder import PhraseTable, decode
 from normalizer.training.standard import Words
 from normalizer.training.vocabulary import Vocabulary
 
-_NO_VOWELS = str.maketrans("", "", turkish.VOWELS)
 CLITIC = re.compile(
     r"(?P<head>..+?)(?P<clitic>[dt][ae]|k[ıi]|m[ıiuü](?:s[ıiuü]?n(?:[ıiuü]?z)?|y[ıiuü]?[mz]|d[ıiuü]r|yd[ıiuü][mnk]?|ym[ıiuü][sş])?)"
 )
 _PER_METHOD = 4
-_NAME_CHANCE = 0.4
 
 
 def index_words(standard: Mapping[str, float], key: Callable[[str], str]) -> dict[str, list[str]]:
@@ -27,7 +26,7 @@ def index_words(standard: Mapping[str, float], key: Callable[[str], str]) -> dic
 
 
 def skeleton(word: str) -> str:
-    return turkish.loose_key(word).translate(_NO_VOWELS)
+    return turkish.consonants(turkish.loose_key(word))
 
 
 @dataclass
@@ -68,7 +67,7 @@ class Proposers:
 
     def _with_vowels(self, key: str) -> list[str]:
         found = []
-        for word in self._by_skeleton.get(key.translate(_NO_VOWELS), [])[:30]:
+        for word in self._by_skeleton.get(turkish.consonants(key), [])[:30]:
             letters = iter(turkish.fold(word))
             if len(word) > len(key) and all(letter in letters for letter in key):
                 found.append(word)
@@ -79,12 +78,13 @@ class Proposers:
             yield form.replace("'", "")
         plain = form.replace("'", "")
         for cut in range(max(2, len(plain) - 10), len(plain)) if "'" not in form else [form.index("'")]:
-            suffixes = self._name_suffixes.get(turkish.fold(plain[cut:]))
-            for name in {plain[:cut], *self.by_key.get(turkish.loose_key(plain[:cut]), [])[:2]} if suffixes else ():
+            if not (suffixes := self._name_suffixes.get(turkish.fold(plain[cut:]))):
+                continue
+            for name in {plain[:cut], *self.by_key.get(turkish.loose_key(plain[:cut]), [])[:2]}:
                 known = self.vocabulary.ids.get(name)
-                if "'" not in name and known is not None and self.words.capital_chances[known] > _NAME_CHANCE:
-                    fitted = turkish.harmonize(name, suffixes[0] if suffixes else "")
-                    yield f"{name}'{fitted if fitted in (suffixes or ()) else plain[cut:]}"
+                if "'" not in name and known is not None and 100 * self.words.capital_chances[known] > NAME_CHANCE:
+                    fitted = turkish.harmonize(name, suffixes[0])
+                    yield f"{name}'{fitted if fitted in suffixes else plain[cut:]}"
 
     def _with_clitic_apart(self, form: str, noise: PhraseTable) -> Iterator[str]:
         if match := CLITIC.fullmatch(form) or CLITIC.fullmatch(form[:-1] if form[-1:] == form[-2:-1] else ""):

@@ -1,25 +1,20 @@
-"""Trains the seq2seq, exports it to ONNX, and checks the export against PyTorch."""
+"""Trains the seq2seq."""
 
-import io
 import random
-import warnings
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 import numpy as np
-import onnx
 import torch
-from onnx import numpy_helper
 
-from normalizer import alphabet, turkish
-from normalizer.orthography import is_turkish_form
+from normalizer import alphabet
 from normalizer.seq2seq import padded_width
-from normalizer.sessions import open_session
 from normalizer.training.alignment import align
+from normalizer.training.examples import Examples
+from normalizer.training.export import export
 from normalizer.training.labelled import Pair
 from normalizer.training.networks import LSTM_STEPS, Lstm, Tagger
-from normalizer.training.noise import NoiseSampler
 from normalizer.training.progress import progress
 
 ARCHITECTURES = ("tagger", "lstm")
@@ -27,37 +22,7 @@ _ROUND = 50_000
 _BATCH = 128
 _LEARNING_RATE = 2e-3
 _ADDITIONS = 128
-_REAL_SHARE = 0.38
 _LETTER_PIECES = ["" if symbol in "_^$" else symbol for symbol in alphabet.SYMBOLS]
-
-
-class Examples:
-    """Real pairs, noise sampled from the channel, and right words that must be copied."""
-
-    def __init__(
-        self, pairs: Sequence[Pair], standard: Mapping[str, float], others: Sequence[str], noise: NoiseSampler
-    ) -> None:
-        self._pairs, self._others, self._noise = pairs, others, noise
-        self._words = list(standard)
-        # Misses are rare words, so frequency counts for little.
-        self._weights = np.cumsum(np.array(list(standard.values())) ** 0.35).tolist()
-
-    def draw(self, count: int, seed: int) -> list[Pair]:
-        chance = self._noise.chance
-        chance.seed(seed)
-        drawn = []
-        for word in chance.choices(self._words, cum_weights=self._weights, k=count):
-            roll = chance.random()
-            if self._pairs and chance.random() < _REAL_SHARE:
-                drawn.append(chance.choice(self._pairs))
-            elif roll < 0.06 and self._others:
-                drawn.append((other := chance.choice(self._others), other))
-            elif roll < 0.28:
-                drawn.append((word, word))
-            else:
-                clean = self._noise.with_clitic(word) if roll < 0.33 else word
-                drawn.append((self._noise.corrupt(clean), clean))
-        return [(turkish.shorten_runs(noisy), clean) for noisy, clean in drawn if is_turkish_form(noisy)]
 
 
 def train_seq2seq(
@@ -136,62 +101,3 @@ def _batches(
     for width, rows in batches:
         symbols = alphabet.encode_words([noisy for noisy, _ in rows], width).astype(np.int64)
         yield torch.from_numpy(symbols), torch.from_numpy(np.array([targets for _, targets in rows]))
-
-
-def export(network: Tagger | Lstm, pieces: list[str], check_words: list[str]) -> bytes:
-    network.eval()
-    scale = 1.0
-    if isinstance(network, Tagger):
-        table = network.table.weight.data
-        scale = float(table.abs().max()) / 127
-        table.copy_((table / scale).round() * scale)
-    file = io.BytesIO()
-    with warnings.catch_warnings(action="ignore"):
-        torch.onnx.export(
-            network,
-            (torch.from_numpy(alphabet.encode_words(["slm"], 8).copy()),),
-            file,  # type: ignore[arg-type]
-            input_names=["symbols"],
-            output_names=["slots", "scores"],
-            dynamic_axes={
-                "symbols": {0: "words", 1: "width"},
-                "slots": {0: "words", 2: "slots"},
-                "scores": {0: "words"},
-            },
-            dynamo=False,
-        )
-    model = onnx.load_from_string(file.getvalue())
-    _store_table_as_bytes(model.graph, scale)
-    onnx.helper.set_model_props(model, {"pieces": "|".join(pieces)})
-    graph: bytes = model.SerializeToString()
-    _check_export(network, graph, check_words)
-    return graph
-
-
-def _store_table_as_bytes(graph: onnx.GraphProto, scale: float) -> None:
-    """Keeps the hashed table as int8, and scales each row after it is looked up."""
-    for position, node in enumerate(graph.node):
-        if node.op_type == "Gather" and node.input[0] == "table.weight":
-            table = next(tensor for tensor in graph.initializer if tensor.name == "table.weight")
-            table.CopyFrom(
-                numpy_helper.from_array((numpy_helper.to_array(table) / scale).round().astype(np.int8), table.name)
-            )
-            graph.initializer.append(numpy_helper.from_array(np.array(scale, dtype=np.float32), "table.scale"))
-            cast = onnx.helper.make_node("Cast", ["table.bytes"], ["table.rows"], to=onnx.TensorProto.FLOAT)
-            scaled = onnx.helper.make_node("Mul", ["table.rows", "table.scale"], [node.output[0]])
-            node.output[0] = "table.bytes"
-            graph.node.insert(position + 1, cast)
-            graph.node.insert(position + 2, scaled)
-            return
-
-
-def _check_export(network: Tagger | Lstm, graph: bytes, words: list[str]) -> None:
-    session = open_session(graph)
-    for width in {padded_width(word) for word in words}:
-        symbols = alphabet.encode_words([word for word in words if padded_width(word) == width], width).copy()
-        slots, scores = session.run(None, {"symbols": symbols})
-        with torch.no_grad():
-            wanted_slots, wanted_scores = network(torch.from_numpy(symbols))
-        same_best = np.array_equal(slots[:, 0], wanted_slots[:, 0].numpy())
-        if not same_best or not np.allclose(scores, wanted_scores.numpy(), atol=2e-3):
-            raise RuntimeError("the exported seq2seq disagrees with PyTorch")

@@ -20,6 +20,7 @@ from normalizer.training.checkpoints import stage
 from normalizer.training.corpus import EDITED, PARLIAMENT, USER_REGISTERS, Corpus, read_corpus
 from normalizer.training.decoder import phrase_table
 from normalizer.training.embeddings import Embeddings, similar_canonical_words, train_embeddings
+from normalizer.training.examples import Examples
 from normalizer.training.features import Describer, Lessons
 from normalizer.training.forest import Example, train_forest
 from normalizer.training.labelled import (
@@ -36,7 +37,7 @@ from normalizer.training.noise import NoiseSampler
 from normalizer.training.pair_counts import PairCounts
 from normalizer.training.proposals import Proposers
 from normalizer.training.ranking import Entries, forms_to_rank, rank_forms, ranker_examples, rare_pairs, right_forms
-from normalizer.training.seq2seq import Examples, train_seq2seq
+from normalizer.training.seq2seq import train_seq2seq
 from normalizer.training.standard import Words, foreign_odds, study_words
 from normalizer.training.vocabulary import Vocabulary, count_forms
 

@@ -15,10 +15,11 @@ from numpy.typing import NDArray
 from normalizer import turkish
 from normalizer.morphology import Morphology
 from normalizer.orthography import MAX_FORM_LENGTH, is_turkish_form, to_form
+from normalizer.tokens import LOWER, UPPER
 from normalizer.training.accent import spoken_spellings
 from normalizer.training.corpus import ASCII_KEYS, EDITED, FORUM, PARLIAMENT, TURKISH_KEYS, read_lists
 from normalizer.training.stems import learn_morphology
-from normalizer.training.vocabulary import LOWER, REGISTER_WEIGHTS, UPPER, Vocabulary
+from normalizer.training.vocabulary import REGISTER_WEIGHTS, Vocabulary
 
 # Languages that turn up in Turkish feeds, and how many of their commonest words are learned.
 _FOREIGN_WORDS = {"en": 40_000, "de": 40_000, "es": 4000, "fr": 4000, "it": 2000, "pt": 2000, "id": 2000, "nl": 2000}
@@ -28,7 +29,7 @@ _JOINED_QUESTION = re.compile("(?:yor|[ae]c[ae]k|[ıiuüae]r|m[ıiuü]ş|m[ae]z)
 
 @dataclass
 class Words:
-    """`standard` holds each standard word's weighted count; `foreign` each foreign word's share of its language."""
+    """`standard` holds each standard word's weighted count; `foreign` each foreign word's expected share of text."""
 
     standard: dict[str, float]
     morphology: Morphology

@@ -23,14 +23,12 @@ from normalizer.lexicon import (
     key_hash,
     shortened_keys,
 )
-from normalizer.training.corpus import BREAK, EDITED
 from normalizer.training.language_model import LanguageModel
 from normalizer.training.ranking import Entries
 from normalizer.training.standard import Words
+from normalizer.training.traits import traits_of
 from normalizer.training.vocabulary import Vocabulary
 
-_FOREIGN_ODDS = 2.0
-_SHARED_ODDS = -2.5
 _KEYED_WORDS = 300_000
 _TYPO_WORDS = 170_000
 _MOST_KEY_SLOTS = 3_400_000
@@ -71,20 +69,13 @@ def write_lexicon(
         spread[id_of] = values
         return spread
 
-    abbreviations = _abbreviations(vocabulary, words)
-    traits = [
-        lexicon.STANDARD * (form in words.standard)
-        | lexicon.ABBREVIATION * (form in abbreviations)
-        | _language(foreign_odds.get(form, -math.inf))
-        for form in forms
-    ]
     chances = by_id(100 * words.capital_chances, [_UNKNOWN_NAME_CHANCE * ("'" in form) for form in forms])
     ranked = [entries.get(form, []) for form in forms]
     sizes = np.array([len(options) for options in ranked])
     starts = np.cumsum(sizes) - sizes
     block_starts = starts[:: 1 << BLOCK_BITS]
-    columns = [
-        traits + lexicon.ACRONYM * by_id(words.acronyms),
+    columns: list[ArrayLike] = [
+        traits_of(forms, vocabulary, words, foreign_odds) + lexicon.ACRONYM * by_id(words.acronyms),
         np.where(chances > 10, chances // 5 * 5, chances),
         _count_steps(by_id(model.counts)),
         [model.group_of(form) for form in forms],
@@ -128,20 +119,6 @@ def _pair_slots(lefts: NDArray[np.int64], rights: NDArray[np.int64], counts: NDA
     places, winners = np.unique(((lefts * PAIR_SPREAD + rights) % len(slots))[order], return_index=True)
     slots[places] = ((lefts & PAIR_MARK) << PAIR_COUNT_BITS | steps)[order][winners]
     return slots
-
-
-def _language(odds: float) -> int:
-    return lexicon.FOREIGN if odds > _FOREIGN_ODDS else lexicon.SHARED if odds > _SHARED_ODDS else 0
-
-
-def _abbreviations(vocabulary: Vocabulary, words: Words) -> set[str]:
-    """Single letters, and short words that editors mostly follow with a full stop, and that are no verbs."""
-    stream = vocabulary.streams[EDITED]
-    stopped = np.bincount(stream[:-1][stream[1:] == BREAK], minlength=len(vocabulary.forms))
-    mostly = np.flatnonzero((stopped >= 3) & (stopped > 0.4 * vocabulary.counts[:, EDITED]))
-    short = {form for index in mostly if len(form := vocabulary.forms[index]) <= 4}
-    listed = {form for form in short if form in words.abbreviations or not words.morphology.stem_length(form)}
-    return listed | set(turkish.LETTERS) - {"o"}
 
 
 def _key_slots(standard: Mapping[str, float], trie: marisa_trie.Trie) -> NDArray[np.uint32]:

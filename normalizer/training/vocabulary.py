@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 from normalizer import turkish
 from normalizer.lexicon import MARKERS
 from normalizer.orthography import MAX_FORM_LENGTH, dotted_form, to_form
+from normalizer.tokens import MIXED, TITLE, UPPER, shape_of
 from normalizer.training.corpus import BREAK, REGISTERS, Corpus
 
-LOWER, TITLE, UPPER = range(3)
 # How far each register speaks for the standard language of a post.
 REGISTER_WEIGHTS = np.array([1.0, 0.2, 1.5, 2.0, 0.3])
 
@@ -34,16 +34,17 @@ def count_forms(corpus: Corpus) -> Vocabulary:
         [ids.setdefault(form, len(ids)) if len(form) <= MAX_FORM_LENGTH else BREAK for form in _forms(corpus)],
         dtype=np.int32,
     )
-    shape_of = np.array([_shape(surface) for surface in corpus.surfaces])
+    shapes = np.array([shape_of(surface) for surface in corpus.surfaces])
+    shapes[shapes == MIXED] = TITLE
     counts = np.zeros((len(ids), len(REGISTERS)), dtype=np.int64)
     case_counts = np.zeros((len(ids), len(REGISTERS), 3), dtype=np.int32)
     inside = np.zeros(len(corpus.surfaces), dtype=np.int64)
     for register, stream in enumerate(corpus.streams):
         counts[:, register] = np.bincount(form_of[stream], minlength=len(ids))
-        shouted = shape_of[stream] == UPPER
+        shouted = shapes[stream] == UPPER
         free = (stream[:-2] != BREAK) & ~shouted[:-2] & ~shouted[2:]
         surface_counts = np.bincount(stream[1:-1][free], minlength=len(corpus.surfaces))
-        np.add.at(case_counts[:, register], (form_of, shape_of), surface_counts)
+        np.add.at(case_counts[:, register], (form_of, shapes), surface_counts)
         inside += surface_counts
     forms = list(ids)
     odd_spellings = _odd_spellings(corpus.surfaces, forms, form_of, inside)
@@ -61,13 +62,6 @@ def _forms(corpus: Corpus) -> list[str]:
         if "I" in surface and "İ" not in surface and plain[dotted := dotted_form(surface)] > 10 * plain[forms[index]]:
             forms[index] = dotted
     return forms
-
-
-def _shape(surface: str) -> int:
-    stem = surface.replace("’", "'").partition("'")[0]
-    if len(stem) > 1 and stem.isupper():
-        return UPPER
-    return LOWER if stem.islower() or surface in MARKERS else TITLE
 
 
 def _odd_spellings(

@@ -3,6 +3,7 @@ import pytest
 from normalizer import DictionaryError
 
 LINES = "trendyol\tTrendyol\ncok\tcok\nılık\tsıcak\nist hvl\tİstanbul Havalimanı\nayfon\tiPhone\nak\tAK\nb2b\tB2B\n"
+LINES += 'abd\tABD\namerika\tABD\nZorbitel\tZorbitel\ndr.\tdoktor\nali\tAli\nhg\t"hoş geldin, dostum"\n'
 
 
 @pytest.fixture
@@ -25,6 +26,10 @@ def load(normalizer, tmp_path):
         ("ayfon aldim", "iPhone aldım"),
         ("Bunu trendyoldan aldim", "Bunu Trendyol'dan aldım"),
         ("Bunu TRENDYOL'DAN aldim", "Bunu Trendyol'dan aldım"),
+        ("Bu ABD'nin, o amerikanin", "Bu ABD'nin, o ABD'nin"),
+        ("Bu Zorbitel, o zorbitelden", "Bu Zorbitel, o Zorbitel'den"),
+        ("Gel dr. bey, dr.x", "Gel doktor bey, Dr.x"),
+        ("Sunu alin, hg", "Şunu alın, hoş geldin, dostum"),
         ("Millet akın etti", "Millet akın etti"),
         ("Yeni b2b sitesi", "Yeni B2B sitesi"),
         ("Bak @trendyol #trendyol trendyol.com", "Bak @trendyol #trendyol trendyol.com"),

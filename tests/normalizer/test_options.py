@@ -23,6 +23,19 @@ def test_case(case, written):
     assert Normalizer.load(case=case).normalize(POST).text == written
 
 
+def test_keep_copies_mixed_capitals():
+    assert Normalizer.load(case="keep").normalize("TBMMye gittim").text == "TBMM'ye gittim"
+
+
+def test_no_correction_is_certain():
+    assert Normalizer.load(min_confidence=1).normalize("Bugun cok iyi").edits == []
+
+
+@pytest.mark.parametrize("piece", ["a", "\u0301\u0316", "a ", "a.", "a'", "@", "`a", "cok-", "$", "xqz "])
+def test_a_post_at_the_length_limit_is_accepted_whatever_it_repeats(normalizer, piece):
+    assert normalizer.normalize(f"Bugun a{piece * (100_000 // len(piece))} cok").text.startswith("Bugün ")
+
+
 def test_min_confidence_drops_exactly_the_edits_below_it(normalizer):
     text = "Bence su kiz nasi olsa aksam doner, asik oldu"
     edits = normalizer.normalize(text).edits

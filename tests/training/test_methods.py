@@ -12,8 +12,9 @@ from normalizer.training.automata import character_model, word_trie
 from normalizer.training.channel import Weights, edit_costs, learn_channel
 from normalizer.training.decoder import channel_cost, decode, phrase_table
 from normalizer.training.embeddings import sim_costs, skeletons
+from normalizer.training.examples import Examples
 from normalizer.training.noise import NoiseSampler
-from normalizer.training.seq2seq import ARCHITECTURES, Examples, train_seq2seq
+from normalizer.training.seq2seq import ARCHITECTURES, train_seq2seq
 
 WORDS = dict.fromkeys(["geliyor", "gidiyor", "bakıyor", "biliyor", "selam", "çiçek", "kalem"], 10.0)
 PAIRS = [("geliyo", "geliyor"), ("gidiyo", "gidiyor"), ("bakıyo", "bakıyor"), ("slm", "selam"), ("cicek", "çiçek")]
