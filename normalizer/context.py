@@ -6,15 +6,15 @@ from math import exp
 import numpy as np
 from numpy.typing import NDArray
 
+from normalizer import turkish
 from normalizer.bigrams import Bigrams
 from normalizer.bundle import Bundle
 from normalizer.candidate import KEEP, Candidate
 from normalizer.lexicon import BREAK_WORD, Lexicon
-from normalizer.tokens import AFTER_A_WORD, ANY_NOISE, FOREIGN_WORD, HABITS, HAS_CHOICE, LOWER, TITLE, Token
+from normalizer.tokens import AFTER_A_WORD, ANY_NOISE, FOREIGN_WORD, HABITS, HAS_CHOICE, LOWER, QUESTION, TITLE, Token
 
-_BESIDE_FOREIGN, _CAPITAL_INSIDE, _ALL_CAPITALS, MISSED, _OPENS_IN_LOWER_CASE, _ENDS_IN_FULL_STOP, _MUCH_NOISE = (
-    HABITS + 1 << bit for bit in range(7)
-)
+_BESIDE_FOREIGN, _BEFORE_MARK, _CAPITAL_INSIDE, _ALL_CAPITALS, MISSED = (HABITS + 1 << bit for bit in range(5))
+_OPENS_IN_LOWER_CASE, _ENDS_IN_FULL_STOP, _MUCH_NOISE = (MISSED << bit for bit in range(1, 4))
 SITUATION_BITS = _MUCH_NOISE.bit_length()
 
 # The chosen candidate, its confidence, and the scores that all the token's candidates had.
@@ -25,6 +25,11 @@ def situation_features(situations: NDArray[np.int64]) -> NDArray[np.float64]:
     """A column for each bit, then a constant one."""
     bits = situations[:, None] >> np.arange(SITUATION_BITS) & 1
     return np.column_stack([bits, np.ones(len(situations))])
+
+
+def harmony(before: Token, question: Candidate) -> int:
+    """Whether a question particle has the vowel that the word before it asks for."""
+    return question.text[1:2] == turkish.high_vowel(before.candidates[0].text) if before.form else 0
 
 
 class Situations:
@@ -48,6 +53,8 @@ class Situations:
                 situation = once & ~token.signals & HABITS | shared
                 if (before.signals | after.signals) & FOREIGN_WORD:
                     situation |= _BESIDE_FOREIGN
+                if not after.form:
+                    situation |= _BEFORE_MARK
                 if token.shape != LOWER:
                     situation |= _ALL_CAPITALS if token.shape != TITLE else _CAPITAL_INSIDE * bool(before.form)
                 if token.method == "seq2seq":
@@ -62,24 +69,25 @@ class Context:
         self.bigrams = Bigrams(bundle, lexicon)
         self._situations = Situations(lexicon)
         weights = bundle.table("context")
-        self._prior_weights = weights["known"], weights["missed"]
-        self._group_weight, self._word_weight = weights["groups"], weights["words"]
+        # For words that the lexicon knows, and for those that it misses: of their own score, of groups, of pairs.
+        self._evidence_weights = weights["known"], weights["missed"]
+        self._harmony_weight = weights["harmony"]
         self._situation_weights = np.array(weights["situations"])
         self._weights_in = cache(self._weigh)
 
-    def _weigh(self, situation: int) -> tuple[float, list[float]]:
-        """How far a candidate's own score counts, and a bias for each kind of change."""
+    def _weigh(self, situation: int) -> tuple[list[float], list[float]]:
+        """The weights of the evidence, and a bias for each kind of change."""
         biases = situation_features(np.array([situation]))[0] @ self._situation_weights
-        return self._prior_weights[situation & MISSED > 0], biases.tolist()
+        return self._evidence_weights[situation & MISSED > 0], biases.tolist()
 
     def choose(self, tokens: list[Token], once: int, twice: int) -> dict[int, Choice]:
         """`once` and `twice` are the signals that at least one, and at least two, of the tokens send."""
-        gain, by_groups, by_words = self.bigrams.gain, self._group_weight, self._word_weight
+        gain = self.bigrams.gain
         # Forward: the best score of any path that ends in each candidate.
         steps = []
         scores: list[float] = []
         for index, before, after, situation in self._situations.of_choices(tokens, once, twice):
-            prior_weight, biases = self._weights_in(situation)
+            (prior_weight, by_groups, by_words), biases = self._weights_in(situation)
             candidates, lefts = tokens[index].candidates, before.candidates
             paths, scores = scores, []
             for option in candidates:
@@ -88,11 +96,13 @@ class Context:
                     best += paths[0]
                     for rank in range(1, len(lefts)):
                         best = max(best, paths[rank] + gain(lefts[rank].last, option.first, by_groups, by_words))
+                if tokens[index].signals & QUESTION:
+                    best += self._harmony_weight * harmony(before, option)
                 scores.append(best + prior_weight * option.score + biases[option.kind])
-            steps.append((index, candidates, scores, after))
+            steps.append((index, candidates, scores, after, by_groups, by_words))
         # Backward: each word takes the candidate that best leads into the one already chosen after it.
         choices: dict[int, Choice] = {}
-        for index, candidates, scores, after in reversed(steps):
+        for index, candidates, scores, after, by_groups, by_words in reversed(steps):
             right = (choices[index + 1][0] if index + 1 in choices else after.candidates[0]).first
             # What the candidates' priors leave over is the chance that none of them is right.
             covered = odds = 0.0

@@ -40,10 +40,8 @@ def read_dictionary(path: Path) -> tuple[Entries, str]:
         cells = _cells(text)
         if not cells[0] or cells[0] == "#" or cells[0].startswith("# "):
             continue
-        if _CONTROL.search("".join(cells)):
-            raise DictionaryError(f"{path}, line {number}: it has a control character; save the file as plain UTF-8")
-        if len(cells) != len(_HEADER) or not all(cells):
-            raise DictionaryError(f"{path}, line {number}: expected a form, one tab and a replacement")
+        if fault := _fault_in(cells):
+            raise DictionaryError(f"{path}, line {number}: {fault}")
         if not entries and [cell.lower() for cell in cells] == _HEADER:
             continue
         form, replacement = cells
@@ -59,6 +57,12 @@ def read_dictionary(path: Path) -> tuple[Entries, str]:
         entries[key] = value
         entries.setdefault(tuple(dotted_form(piece) for piece in pieces), value)
     return entries, hashlib.sha256(content).hexdigest()[:12]
+
+
+def _fault_in(cells: list[str]) -> str | None:
+    if _CONTROL.search("".join(cells)):
+        return "it has a control character; save the file as plain UTF-8"
+    return None if len(cells) == len(_HEADER) and all(cells) else "expected a form, one tab and a replacement"
 
 
 def _cells(line: str) -> list[str]:

@@ -17,8 +17,7 @@ from normalizer.sessions import open_session
 # Candidates less likely than this, in nats, are dropped: context all but never rescues them.
 MIN_SCORE = -4.6
 
-_QUESTIONS = [turkish.harmonize(vowel, end) for vowel in "ıiuü" for end in ("mi", "misin", "misiniz", "miyim", "miyiz")]
-_CLITIC_ENDINGS = ("de", "da", "te", "ta", "ki", *_QUESTIONS)
+_CLITIC_ENDINGS = ("de", "da", "te", "ta", "ki", *turkish.QUESTIONS)
 _LAUGHTER = re.compile("[^aeıioöuü']{8}|^[ahs]*(?:hah|aha){2}|^(?=.*j)[adfghjklmnsş]{6,}$")
 _UNSCORED = -20.0
 # A word with this chance of a capital, in percent, may be a name that lost its apostrophe.
@@ -126,6 +125,8 @@ class Proposer:
                     len(text) - len(head),
                     len(plain_text) - len(plain),
                     len(edits),
+                    Levenshtein.distance(short, text) - len(edits),
+                    len(edits) == 2 and sorted(plain) == sorted(plain_text),
                     *(_first_edit(plain, plain_text, *edits[0]) if edits else (0, 0, 0)),
                 )
             )

@@ -20,6 +20,7 @@ from normalizer.tokens import AFTER_A_WORD, AFTER_ABBREVIATION, OPEN, START, Tok
 # Measured in characters, so that long chunks cannot make it large.
 CACHE_SIZE = 1_000_000
 _SURE = math.log(0.8)
+_POSSIBLE_NAME = 20
 _NUMBER_RULE_SCORE = math.log(0.9)
 _ALL_METHODS = methods.mask_of(methods.METHODS)
 
@@ -175,8 +176,10 @@ class Reader:
         if self._allowed_methods != _ALL_METHODS:
             candidates = [option for option in candidates if option.methods & self._allowed_methods or not option.kind]
         if token.shape == tokens.TITLE and "'" in token.form:
-            # A capital and an apostrophe together are the writer's word that this is a name.
-            candidates = [option for option in candidates if "'" in option.text or " " in option.text]
+            # A capital and an apostrophe together are the writer's word that this is a name, if it can be one.
+            stem = self._lexicon.word_id(token.form.partition("'")[0])
+            if self._lexicon.capital_chances[stem] > _POSSIBLE_NAME:
+                candidates = [option for option in candidates if "'" in option.text or " " in option.text]
         return candidates or [self._lexicon.candidate(token.form, 0.0, kinds.KEEP, 0)]
 
     def _settle(self, token: Token, candidates: list[Candidate], traits: int) -> None:
@@ -201,6 +204,7 @@ class Reader:
             signals |= tokens.SHOUTED
         if self._merges.may_join(form, best.text) and self._allowed_methods & methods.SPACING:
             signals |= tokens.MAY_JOIN
+        signals |= tokens.QUESTION * (best.text in turkish.QUESTIONS)
         if traits & words.ABBREVIATION:
             token.next_place = _AFTER_ABBREVIATION
         token.candidates, token.signals = candidates, signals

@@ -77,7 +77,7 @@ class Recaser:
         chance = self._chances[kept.first]
         if token.shape == LOWER:
             return AT_START if chance < _ADD_CAPITAL_BESIDE_NAME else ANYWHERE
-        if token.shape != TITLE or self._case == "lower":
+        if token.shape != TITLE or self._case == "lower" or token.typed[0] == "I":
             return ANYWHERE
         if chance < _KEEP_CAPITAL:
             return WHEN_INSIDE
@@ -133,7 +133,8 @@ class Recaser:
             if chance >= _ADD_CAPITAL and (choice.kind or self._is_spelled_otherwise(token.typed, choice.text)):
                 return self._as_name(text, choice.text)
             if place < INSIDE or chance >= _KEEP_CAPITAL or self._in_title(tokens, index, manner):
-                return turkish.capitalize(text) if choice.kind else token.typed
+                # An `I` before a Turkish stem may have lost its dot, where `Intel` never had one.
+                return turkish.capitalize(text) if choice.kind or self._stem_length(choice.text) else token.typed
         elif not choice.kind and self._are_meant(tokens, index, choice, manner):
             return token.typed
         elif chance >= _KEEP_CAPITAL_WHEN_SHOUTED:

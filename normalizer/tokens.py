@@ -18,7 +18,7 @@ TURKISH_LETTERS, DOTTED_LETTERS, LOST_LETTERS, SWAPPED_LETTERS, NOISY, FOREIGN_W
 )
 HABITS = (1 << 7) - 1
 ANY_NOISE = LOST_LETTERS | SWAPPED_LETTERS | NOISY
-TURKISH_WORD, SHOUTED, HAS_CHOICE, MAY_JOIN, LISTED, HAS_MARKS = (1 << bit for bit in range(7, 13))
+TURKISH_WORD, SHOUTED, HAS_CHOICE, MAY_JOIN, LISTED, HAS_MARKS, QUESTION = (1 << bit for bit in range(7, 14))
 
 # For each place, whether a token there may come out other than it went in.
 Places = tuple[bool, bool, bool, bool]

@@ -82,6 +82,14 @@ def harmonize(stem: str, suffix: str) -> str:
     return _SUFFIX_VOWEL.sub(follow, suffix)
 
 
+# The question particle, with the endings that it commonly takes.
+QUESTIONS = frozenset(
+    harmonize(vowel, f"mi{ending}")
+    for vowel in "ıiuü"
+    for ending in ("", "sin", "siniz", "yim", "yiz", "dir", "ydi", "ymiş")
+)
+
+
 def attach(stem: str, suffix: str) -> str:
     """A case suffix from another word, reshaped for `stem`: its vowels, its `d` or `t`, and its buffer letter."""
     if stem[-1] in VOWELS:

@@ -9,16 +9,16 @@ from scipy.optimize import minimize
 
 from normalizer.bigrams import Bigrams
 from normalizer.candidate import KINDS, Candidate
-from normalizer.context import MISSED, SITUATION_BITS, Situations, situation_features
+from normalizer.context import MISSED, SITUATION_BITS, Situations, harmony, situation_features
 from normalizer.fallback import Proposer
 from normalizer.lexicon import Lexicon
 from normalizer.reader import Reader
-from normalizer.tokens import Token, gather_signals, starts_of
+from normalizer.tokens import QUESTION, Token, gather_signals, starts_of
 from normalizer.training.forest import Example, export_forest, train_forest
 from normalizer.training.labelled import LabelledPost
 
 _SHRINKAGE = 3.0
-_INITIAL_WEIGHTS = np.concatenate([[1.0, 1.0, 0.5, 0.5], np.zeros((SITUATION_BITS + 1) * len(KINDS))])
+_INITIAL_WEIGHTS = np.concatenate([[1.0, 0.5, 0.5] * 2, [1.0], np.zeros((SITUATION_BITS + 1) * len(KINDS))])
 
 
 def train_fallback(proposer: Proposer, lexicon: Lexicon, rights: Mapping[str, Counter[str]], seed: int) -> bytes:
@@ -51,7 +51,9 @@ def fit_context(posts: Sequence[LabelledPost], reader: Reader, lexicon: Lexicon,
                         bigrams.gain(left, option.first, *part) + bigrams.gain(option.last, right, *part)
                         for part in ((1, 0), (0, 1))
                     ]
-                    numbers.append([*((0, option.score) if situation & MISSED else (option.score, 0)), *gains])
+                    evidence, unused = [option.score, *gains], [0.0] * 3
+                    agrees = harmony(before, option) if tokens[index].signals & QUESTION else 0
+                    numbers.append([*(unused + evidence if situation & MISSED else evidence + unused), agrees])
                     kinds.append(option.kind)
                     contexts.append(situation)
                     rights.append(option.text == wanted[index])
@@ -68,14 +70,9 @@ def untrained_context() -> dict[str, object]:
 
 
 def _as_table(weights: NDArray[np.float64]) -> dict[str, object]:
-    known, missed, groups, words, *biases = weights.round(3).tolist()
-    return {
-        "known": known,
-        "missed": missed,
-        "groups": groups,
-        "words": words,
-        "situations": np.reshape(biases, (-1, len(KINDS))).tolist(),
-    }
+    values = weights.round(3).tolist()
+    situations = np.reshape(values[7:], (-1, len(KINDS))).tolist()
+    return {"known": values[:3], "missed": values[3:6], "harmony": values[6], "situations": situations}
 
 
 def _right_candidate(token: Token, right: str | None) -> Candidate:

@@ -17,6 +17,8 @@ FIXES = {
     "spelling": ("Herkez yanlız kaldı", "Herkes yalnız kaldı"),
     "a phrase": ("Hadi kib", "Hadi kendine iyi bak"),
     "clitics": ("Yarın gelecekmisin, banada söyle", "Yarın gelecek misin, bana da söyle"),
+    "a question's vowel": ("Bu saksı mi, yoksa tabure mi", "Bu saksı mı, yoksa tabure mi"),
+    "a capital without its dot": ("Insanlar Izmir'de", "İnsanlar İzmir'de"),
     "a split": ("Hicbirsey bilmiyorum", "Hiçbir şey bilmiyorum"),
     "a merge": ("Bir kaç gün sonra", "Birkaç gün sonra"),
     "a name and its loose suffix": ("Dun Konya ya gittik", "Dün Konya'ya gittik"),
