@@ -25,7 +25,7 @@ _HEADLINES = {
     "Clean dev, words changed, caseless": (CLEAN, "caseless", "right_damaged"),
     "Clean dev, words changed, cased": (CLEAN, "cased", "right_damaged"),
 }
-_BINS = (0.3, 0.5, 0.7, 0.9, 0.99)
+_BINS = (0.4, 0.6, 0.8, 0.9, 0.99)
 
 
 def score_contenders(golds, zemberek_python):

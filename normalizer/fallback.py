@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Sequence
+from itertools import chain
 
 import numpy as np
 from rapidfuzz.distance import Levenshtein
@@ -20,10 +21,11 @@ MIN_SCORE = -4.6
 _CLITIC_ENDINGS = ("de", "da", "te", "ta", "ki", *turkish.QUESTIONS)
 _LAUGHTER = re.compile("[^aeıioöuü']{8}|^[ahs]*(?:hah|aha){2}|^(?=.*j)[adfghjklmnsş]{6,}$")
 _UNSCORED = -20.0
+_MIN_READING, _SURE_READING = -4.5, -0.1
+_NO_EDITS = (0,) * 7
 # A word with this chance of a capital, in percent, may be a name that lost its apostrophe.
 NAME_CHANCE = 40
 
-Proposals = dict[str, tuple[int, float]]
 Row = tuple[float, ...]
 
 
@@ -48,42 +50,56 @@ class Proposer:
         readings = self._seq2seq.read(shortened)
         return [self._describe(form, short, readings[short]) for form, short in zip(forms, shortened, strict=True)]
 
-    def _propose(self, form: str, short: str, readings: Readings) -> Proposals:
-        """Each candidate's methods, and the lexicon's score for it as a reading of a form near this one."""
+    def _propose(self, form: str, short: str, readings: Readings) -> list[Candidate]:
+        """For now, a candidate's score is the lexicon's for it as a reading of a form near this one."""
         lexicon = self._lexicon
-        found: Proposals = {form: (0, _UNSCORED)}
+        stand_in = lexicon.stand_in(form)
+        found = {form: Candidate(form, _UNSCORED, KEEP, 0, stand_in, stand_in)}
 
-        def add(text: str, method: int, score: float = _UNSCORED) -> None:
-            before = found.get(text)
-            found[text] = (before[0] | method, max(before[1], score)) if before else (method, score)
+        def add(text: str, method: int, word: int | None, score: float = _UNSCORED) -> None:
+            if before := found.get(text):
+                before.methods |= method
+                before.score = max(before.score, score)
+            elif word is None or " " in text:
+                found[text] = lexicon.candidate(text, score, kind_of(form, text), method)
+            else:
+                found[text] = Candidate(text, score, kind_of(form, text), method, word, word)
 
-        near = {turkish.unstretch(form): methods.REPLACEMENT, short: methods.REPLACEMENT}
-        for text in readings.scores:
-            add(text, methods.SEQ2SEQ)
-            near.setdefault(text, methods.SEQ2SEQ)
+        near = {turkish.unstretch(short): methods.REPLACEMENT, short: methods.REPLACEMENT}
+        near |= {text: methods.SEQ2SEQ for text, score in readings.scores.items() if score > _MIN_READING}
+        near.pop(form, None)
         for text, method in near.items():
-            if text != form and (known := lexicon.find(text)) is not None:
+            known = lexicon.find(text)
+            if method == methods.SEQ2SEQ:
+                add(text, method, lexicon.stand_in(text) if known is None else known)
+            if known is not None:
                 best = lexicon.candidates(text, known)[0]
-                add(best.text, method, best.score)
-        key = turkish.loose_key(form).encode()
-        same_key = lexicon.words_by_key([key], shortened=False)
-        for word in same_key:
-            add(lexicon.spell(word), methods.DIACRITICS)
-        if not same_key and len(key) > 3:
-            shorter = shortened_keys(key)
-            typos = lexicon.words_by_key(shorter, shortened=False) + lexicon.words_by_key(
-                [key, *shorter], shortened=True
-            )
-            for word in sorted(set(typos), key=lexicon.log_counts.__getitem__)[-3:]:
-                add(lexicon.spell(word), methods.SPELLING)
+                add(best.text, method, best.first, best.score)
+        for word, method in self._by_key(short, max(readings.scores.values(), default=_UNSCORED) > _SURE_READING):
+            add(lexicon.spell(word), method, word)
         for name, suffix in lexicon.morphology.name_splits(short) if "'" not in form else ():
             if (known := lexicon.find(name)) is not None and lexicon.capital_chances[known] >= NAME_CHANCE:
-                add(f"{name}'{suffix}", methods.NAMES)
-        return found
+                add(f"{name}'{suffix}", methods.NAMES, None)
+        return list(found.values())
+
+    def _by_key(self, form: str, is_read: bool) -> list[tuple[int, int]]:
+        """The word with the same loose key or else, unless the seq2seq is sure, the commonest one edit away."""
+        lexicon, key = self._lexicon, turkish.loose_key(form).encode()
+        if same_key := lexicon.words_by_key([key], shortened=False):
+            return [(same_key[0], methods.DIACRITICS)]
+        if is_read or len(key) <= 3:
+            return []
+        shorter = shortened_keys(key)
+        typos = {
+            *lexicon.words_by_key(shorter, shortened=False),
+            *lexicon.words_by_key([key, *shorter], shortened=True),
+        }
+        return [(word, methods.SPELLING) for word in sorted(typos, key=lexicon.log_counts.__getitem__)[-3:]]
 
     def _describe(self, form: str, short: str, readings: Readings) -> tuple[list[Candidate], list[Row]]:
         lexicon, stem_length = self._lexicon, self._lexicon.morphology.stem_length
-        found = self._propose(form, short, readings)
+        traits, counts = lexicon.traits, lexicon.log_counts
+        candidates = self._propose(form, short, readings)
         plain = turkish.fold(short)
         form_stem = stem_length(form)
         about_form = (
@@ -95,42 +111,44 @@ class Proposer:
             form_stem,
             readings.copy_score,
             max(readings.scores.values(), default=_UNSCORED),
-            len(found),
+            len(candidates),
         )
-        candidates = []
         rows: list[Row] = []
-        for text, (proposers, near_score) in found.items():
-            candidate = lexicon.candidate(text, 0.0, kind_of(form, text), proposers)
-            first, last = candidate.first, candidate.last
+        for candidate in candidates:
+            text, first, last = candidate.text, candidate.first, candidate.last
             head = text.partition(" ")[0]
-            name, apostrophe, suffix = head.partition("'")
-            standard = lexicon.traits[first] & lexicon.traits[last] & STANDARD
-            name_id = lexicon.word_id(name) if apostrophe else first
-            plain_text = turkish.fold(text)
-            edits = Levenshtein.editops(plain, plain_text).as_list() if plain_text != plain else []
-            candidates.append(candidate)
-            rows.append(
-                (
-                    *about_form,
-                    candidate.kind,
-                    proposers & methods.SPELLING,
-                    proposers & (methods.DIACRITICS | methods.REPLACEMENT | methods.NAMES),
-                    readings.scores.get(text, readings.copy_score if text == short else _UNSCORED),
-                    near_score,
-                    min(lexicon.log_counts[first], lexicon.log_counts[last]) if standard else 0,
-                    form_stem if text == form else -1 if standard else stem_length(head),
-                    lexicon.capital_chances[name_id],
-                    lexicon.log_counts[name_id] * (lexicon.traits[name_id] & STANDARD),
-                    len(suffix) * (1 if turkish.harmonize(name, suffix) == suffix else -1) if apostrophe else 0,
-                    len(text) - len(head),
-                    len(plain_text) - len(plain),
-                    len(edits),
-                    Levenshtein.distance(short, text) - len(edits),
-                    len(edits) == 2 and sorted(plain) == sorted(plain_text),
-                    *(_first_edit(plain, plain_text, *edits[0]) if edits else (0, 0, 0)),
-                )
+            standard = traits[first] & traits[last] & STANDARD
+            name_id, suffix_fit = first, 0
+            if "'" in head:
+                name, _, suffix = head.partition("'")
+                name_id = lexicon.word_id(name)
+                suffix_fit = len(suffix) if turkish.harmonize(name, suffix) == suffix else -len(suffix)
+            about_candidate = (
+                candidate.kind,
+                candidate.methods & methods.SPELLING,
+                candidate.methods & (methods.DIACRITICS | methods.REPLACEMENT | methods.NAMES),
+                readings.scores.get(text, readings.copy_score if text == short else _UNSCORED),
+                candidate.score,
+                min(counts[first], counts[last]) if standard else 0,
+                form_stem if text == form else -1 if standard else stem_length(head),
+                lexicon.capital_chances[name_id],
+                counts[name_id] * (traits[name_id] & STANDARD),
+                suffix_fit,
+                len(text) - len(head),
             )
+            rows.append(about_form + about_candidate + (_edits(short, plain, text) if candidate.kind else _NO_EDITS))
         return candidates, rows
+
+
+def _edits(typed: str, plain: str, text: str) -> Row:
+    """The changes in Turkish letters alone, then those that go beyond them."""
+    distance, plain_text = Levenshtein.distance(typed, text), turkish.fold(text)
+    if plain_text == plain:
+        return (distance, *_NO_EDITS[1:])
+    edits = Levenshtein.editops(plain, plain_text).as_list()
+    swapped = len(edits) == 2 and sorted(plain) == sorted(plain_text)
+    first = _first_edit(plain, plain_text, *edits[0])
+    return (distance - len(edits), len(plain_text) - len(plain), len(edits), swapped, *first)
 
 
 def _first_edit(typed: str, meant: str, operation: str, place: int, meant_place: int) -> tuple[int, int, int]:
@@ -168,7 +186,8 @@ class Fallback:
         open_forms = [form for form in forms if form not in found]
         if open_forms:
             described = self._proposer.describe(open_forms)
-            features = np.array([row for _, rows in described for row in rows], dtype=np.float32)
+            rows = [row for _, rows in described for row in rows]
+            features = np.fromiter(chain.from_iterable(rows), np.float32).reshape(len(rows), -1)
             scores = self._forest.run(None, {"features": features})[0].ravel().tolist()
             end = 0
             for form, (candidates, _) in zip(open_forms, described, strict=True):

@@ -60,8 +60,10 @@ class Lexicon:
         self.odd_spellings: dict[str, str] = bundle.table("odd_spellings")
 
     def word_id(self, word: str) -> int:
-        if (found := self.find(word)) is not None:
-            return found
+        found = self.find(word)
+        return self.stand_in(word) if found is None else found
+
+    def stand_in(self, word: str) -> int:
         for ending in stand_ins(word):
             if (found := self._find_ending(ending)) is not None:
                 break

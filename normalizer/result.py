@@ -8,7 +8,7 @@ Case = Literal["restore", "keep", "lower"]
 Method = Literal["dictionary", "lexicon", "seq2seq", "merge", "number", "orthography", "case"]
 Span = tuple[int, int]
 
-DEFAULT_MIN_CONFIDENCE = 0.3
+DEFAULT_MIN_CONFIDENCE = 0.4
 
 
 @dataclass
