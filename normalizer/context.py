@@ -2,9 +2,7 @@
 
 from functools import cache
 from math import exp
-
-import numpy as np
-from numpy.typing import NDArray
+from operator import add
 
 from normalizer import turkish
 from normalizer.bigrams import Bigrams
@@ -19,12 +17,6 @@ SITUATION_BITS = _MUCH_NOISE.bit_length()
 
 # The chosen candidate, its confidence, and the scores that all the token's candidates had.
 Choice = tuple[Candidate, float, list[float]]
-
-
-def situation_features(situations: NDArray[np.int64]) -> NDArray[np.float64]:
-    """A column for each bit, then a constant one."""
-    bits = situations[:, None] >> np.arange(SITUATION_BITS) & 1
-    return np.column_stack([bits, np.ones(len(situations))])
 
 
 def harmony(before: Token, question: Candidate) -> int:
@@ -72,13 +64,17 @@ class Context:
         # For words that the lexicon knows, and for those that it misses: of their own score, of groups, of pairs.
         self._evidence_weights = weights["known"], weights["missed"]
         self._harmony_weight = weights["harmony"]
-        self._situation_weights = np.array(weights["situations"])
+        # A row for each bit of a situation, then a constant one.
+        self._situation_weights = weights["situations"]
         self._weights_in = cache(self._weigh)
 
     def _weigh(self, situation: int) -> tuple[list[float], list[float]]:
         """The weights of the evidence, and a bias for each kind of change."""
-        biases = situation_features(np.array([situation]))[0] @ self._situation_weights
-        return self._evidence_weights[situation & MISSED > 0], biases.tolist()
+        if not situation:
+            return self._evidence_weights[0], self._situation_weights[-1]
+        bit = situation.bit_length() - 1
+        biases = map(add, self._weights_in(situation ^ 1 << bit)[1], self._situation_weights[bit])
+        return self._evidence_weights[situation & MISSED > 0], list(biases)
 
     def choose(self, tokens: list[Token], once: int, twice: int) -> dict[int, Choice]:
         """`once` and `twice` are the signals that at least one, and at least two, of the tokens send."""

@@ -16,12 +16,12 @@ from normalizer.seq2seq import Readings, Seq2Seq
 from normalizer.sessions import open_session
 
 # Candidates less likely than this, in nats, are dropped: context all but never rescues them.
-MIN_SCORE = -4.6
+MIN_SCORE = -3.2
 
 _CLITIC_ENDINGS = ("de", "da", "te", "ta", "ki", *turkish.QUESTIONS)
 _LAUGHTER = re.compile("[^aeıioöuü']{8}|^[ahs]*(?:hah|aha){2}|^(?=.*j)[adfghjklmnsş]{6,}$")
 _UNSCORED = -20.0
-_MIN_READING, _SURE_READING = -4.5, -0.1
+_MIN_READING, _SURE_READING, _SURE_COPY = -4.5, -0.1, -0.1
 _NO_EDITS = (0,) * 7
 # A word with this chance of a capital, in percent, may be a name that lost its apostrophe.
 NAME_CHANCE = 40
@@ -45,10 +45,15 @@ class Proposer:
             return False
         return not lexicon.words_by_key([turkish.loose_key(form).encode()], shortened=False)
 
-    def describe(self, forms: Sequence[str]) -> list[tuple[list[Candidate], list[Row]]]:
+    def describe(self, forms: Sequence[str]) -> dict[str, tuple[list[Candidate], list[Row]]]:
+        """The candidates of each form, and a row for each, unless the seq2seq is sure that the form is right."""
         shortened = [turkish.shorten_runs(form) for form in forms]
         readings = self._seq2seq.read(shortened)
-        return [self._describe(form, short, readings[short]) for form, short in zip(forms, shortened, strict=True)]
+        return {
+            form: self._describe(form, short, readings[short])
+            for form, short in zip(forms, shortened, strict=True)
+            if form != short or readings[short].copy_score < _SURE_COPY
+        }
 
     def _propose(self, form: str, short: str, readings: Readings) -> list[Candidate]:
         """For now, a candidate's score is the lexicon's for it as a reading of a form near this one."""
@@ -180,17 +185,18 @@ class Fallback:
 
     def candidates(self, forms: Sequence[str]) -> tuple[dict[str, list[Candidate]], int]:
         """Each form's candidates, and how many forms the seq2seq had to read."""
-        found = {
-            form: [self._lexicon.candidate(form, 0.0, KEEP, 0)] for form in forms if self._proposer.is_settled(form)
-        }
-        open_forms = [form for form in forms if form not in found]
-        if open_forms:
-            described = self._proposer.describe(open_forms)
-            rows = [row for _, rows in described for row in rows]
+        open_forms = [form for form in forms if not self._proposer.is_settled(form)]
+        found = {}
+        if open_forms and (described := self._proposer.describe(open_forms)):
+            rows = [row for _, rows in described.values() for row in rows]
             features = np.fromiter(chain.from_iterable(rows), np.float32).reshape(len(rows), -1)
             scores = self._forest.run(None, {"features": features})[0].ravel().tolist()
             end = 0
-            for form, (candidates, _) in zip(open_forms, described, strict=True):
+            for form, (candidates, _) in described.items():
                 start, end = end, end + len(candidates)
                 found[form] = rank(candidates, scores[start:end])
+        for form in forms:
+            if form not in found:
+                stand_in = self._lexicon.stand_in(form)
+                found[form] = [Candidate(form, 0.0, KEEP, 0, stand_in, stand_in)]
         return found, len(open_forms)

@@ -56,9 +56,11 @@ class Merges:
         # By the right-hand piece: the merge after each known left piece, or its chance after each kind of token.
         self._pairs: dict[str, dict[str, tuple[str, float]]] = table["pairs"]
         self._suffixes: dict[str, list[float]] = table["suffixes"]
+        self._triggers = frozenset(table["triggers"])
 
     def may_join(self, form: str, best: str) -> bool:
-        return best in self._pairs or form in self._suffixes or len(form) == 1
+        """Only the rarer piece of a merge says so, since most posts then need no search."""
+        return best in self._triggers or form in self._triggers or len(form) == 1
 
     def apply(self, text: str, tokens: list[Token], careful: bool) -> list[Token]:
         found = self._find(tokens, careful)
@@ -78,19 +80,25 @@ class Merges:
 
     def _find(self, tokens: list[Token], careful: bool) -> list[Merge]:
         found = []
-        letters_end = 0
-        for index, token in enumerate(tokens):
-            if token.signals & MAY_JOIN:
-                if len(token.form) == 1 and index >= letters_end:
-                    letters_end = index + 1
-                    while letters_end < len(tokens) and len(tokens[letters_end].form) == 1:
-                        letters_end += 1
-                    if _SPACED_WORD_LENGTHS.start <= letters_end - index <= _MOST_SPACED_LETTERS:
-                        found += self._spaced_words(tokens[index:letters_end], index)
-                is_or = token.form == "ya" and index + 1 < len(tokens) and tokens[index + 1].form == "da"
-                if index and not is_or and (joined := self._join(tokens[index - 1], token, careful)):
-                    found.append(Merge(index - 1, index, *joined))
-        return [merge for merge in found if merge.chance >= self._min_chance] if found else found
+        letters_end = joined_to = 0
+        for index in [index for index, token in enumerate(tokens) if token.signals & MAY_JOIN]:
+            if len(tokens[index].form) == 1 and index >= letters_end:
+                letters_end = index + 1
+                while letters_end < len(tokens) and len(tokens[letters_end].form) == 1:
+                    letters_end += 1
+                if _SPACED_WORD_LENGTHS.start <= letters_end - index <= _MOST_SPACED_LETTERS:
+                    found += self._spaced_words(tokens[index:letters_end], index)
+            for right in range(max(index, joined_to + 1), min(index + 2, len(tokens))):
+                is_or = tokens[right].form == "ya" and right + 1 < len(tokens) and tokens[right + 1].form == "da"
+                if not is_or and (joined := self._join(tokens[right - 1], tokens[right], careful)):
+                    found.append(Merge(right - 1, right, *joined))
+            joined_to = index + 1
+        if not found:
+            return found
+        # Of those that start at one token, the longest comes first and wins.
+        return sorted(
+            (each for each in found if each.chance >= self._min_chance), key=lambda each: (each.first, -each.last)
+        )
 
     def _join(self, left: Token, right: Token, careful: bool) -> tuple[str, float] | None:
         if careful and left.form and right.form in _CLITICS:

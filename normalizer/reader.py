@@ -20,7 +20,7 @@ from normalizer.tokens import AFTER_A_WORD, AFTER_ABBREVIATION, OPEN, START, Tok
 # Measured in characters, so that long chunks cannot make it large.
 CACHE_SIZE = 1_000_000
 _SURE = math.log(0.8)
-_POSSIBLE_NAME = 20
+_POSSIBLE_NAME = 10
 _NUMBER_RULE_SCORE = math.log(0.9)
 _ALL_METHODS = methods.mask_of(methods.METHODS)
 
@@ -100,7 +100,8 @@ class Reader:
             if self._allowed_methods & methods.NAMES:
                 return Token(text, [separated], AFTER_A_WORD, method="number", may_change=tokens.ANYWHERE)
         if kind in (tokenizer.NUMBER, tokenizer.SUFFIXED_NUMBER):
-            return Token(text, self._number, _AFTER_ORDINAL if text.endswith(".") else AFTER_A_WORD)
+            signals = tokens.MAY_JOIN * (self._allowed_methods & methods.SPACING > 0)
+            return Token(text, self._number, _AFTER_ORDINAL if text.endswith(".") else AFTER_A_WORD, signals=signals)
         if kind == tokenizer.PROTECTED and text[0].isalnum() and "://" not in text:
             return Token(text, self._break, _AFTER_ORDINAL)
         is_chatty = kind == tokenizer.PROTECTED or text[0] >= _FIRST_PICTURE

@@ -24,7 +24,7 @@ from normalizer.training.vocabulary import Vocabulary, count_forms
 _FAMILIAR = 6
 _COMMON_WORD = 20
 _NAME_SHARE = 0.6
-_FEWEST_NAME_USES = 3
+_FEWEST_NAME_USES = 2
 # The model's own reading must be this likely to second a match.
 _SECONDED = -3.0
 _COUNTS = np.exp(COUNT_FLOOR + COUNT_STEP * np.arange(256))
@@ -119,6 +119,7 @@ def _matches(readings: dict[str, list[str]], vocabulary: Vocabulary, lexicon: Le
     for form, own in readings.items():
         near = neighbours.get(form, [])
         match = match_form(turkish.shorten_runs(form), *models, [], [*near, *own])
-        if match and match[0] in (*near, *own):
+        # New brands are often two words run together, so no split is proposed.
+        if match and match[0] in (*near, *own) and " " not in match[0]:
             matches[form] = match[0]
     return matches

@@ -9,7 +9,7 @@ from scipy.optimize import minimize
 
 from normalizer.bigrams import Bigrams
 from normalizer.candidate import KINDS, Candidate
-from normalizer.context import MISSED, SITUATION_BITS, Situations, harmony, situation_features
+from normalizer.context import MISSED, SITUATION_BITS, Situations, harmony
 from normalizer.fallback import Proposer
 from normalizer.lexicon import Lexicon
 from normalizer.reader import Reader
@@ -26,7 +26,7 @@ def train_fallback(proposer: Proposer, lexicon: Lexicon, rights: Mapping[str, Co
     missed = [form for form in rights if lexicon.find(form) is None and not proposer.is_settled(form)]
     examples = [
         Example(np.array(rows, np.float32), [rights[form][option.text] for option in options], rights[form].total())
-        for form, (options, rows) in zip(missed, proposer.describe(missed), strict=True)
+        for form, (options, rows) in proposer.describe(missed).items()
     ]
     if not examples:
         raise ValueError("the gold file has no word that the corpus lacks, so the fallback has nothing to learn from")
@@ -60,7 +60,7 @@ def fit_context(posts: Sequence[LabelledPost], reader: Reader, lexicon: Lexicon,
                 sizes.append(len(options))
     if not sizes:
         return untrained_context()
-    by_kind = situation_features(np.array(contexts))[:, :, None] * np.eye(len(KINDS))[kinds][:, None, :]
+    by_kind = _situation_features(np.array(contexts))[:, :, None] * np.eye(len(KINDS))[kinds][:, None, :]
     features = np.column_stack([numbers, by_kind.reshape(len(kinds), -1)])
     return _as_table(_fit_logit(features, np.array(rights), np.array(sizes), _INITIAL_WEIGHTS))
 
@@ -73,6 +73,12 @@ def _as_table(weights: NDArray[np.float64]) -> dict[str, object]:
     values = weights.round(3).tolist()
     situations = np.reshape(values[7:], (-1, len(KINDS))).tolist()
     return {"known": values[:3], "missed": values[3:6], "harmony": values[6], "situations": situations}
+
+
+def _situation_features(situations: NDArray[np.int64]) -> NDArray[np.float64]:
+    """A column for each bit, then a constant one."""
+    bits = situations[:, None] >> np.arange(SITUATION_BITS) & 1
+    return np.column_stack([bits, np.ones(len(situations))])
 
 
 def _right_candidate(token: Token, right: str | None) -> Candidate:

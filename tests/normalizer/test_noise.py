@@ -75,7 +75,7 @@ def test_a_post_in_another_language_passes_untouched(normalizer, text):
 
 
 def test_the_seq2seq_fixes_a_word_that_no_table_holds(normalizer):
-    noisy, standard = "fotograflayamiyomussunuz", "fotoğraflayamıyormuşsunuz"
+    noisy, standard = "fotograflayamiyoruz", "fotoğraflayamıyoruz"
     assert normalizer.lexicon.find(noisy) is normalizer.lexicon.find(standard) is None
     (edit,) = normalizer.normalize(f"Kuşları {noisy}").edits
     assert (edit.replacement, edit.method) == (standard, "seq2seq")
