@@ -45,11 +45,15 @@ def _zemberek():
     logging.disable(logging.INFO)
     normalize = TurkishSentenceNormalizer(TurkishMorphology.create_with_defaults()).normalize
 
+    spaced_mark = re.compile(r" (?=[.,;:!?])")
+
     def forgiving(post):
         try:
-            return normalize(post)
+            output = normalize(post)
         except Exception:  # noqa: BLE001 - it raises errors of several kinds on real posts, which then stay as typed
             return post
+        # It sets punctuation apart, which should not count as damage to the word before.
+        return output if spaced_mark.search(post) else spaced_mark.sub("", output)
 
     return forgiving
 

@@ -142,7 +142,7 @@ class Normalizer:
         tokens = self.reader.read([text])[0]
         edits = self._normalize(text, tokens).edits
         once, twice, _ = gather_signals(tokens)
-        return list(explanations(text, *self._choose(text, tokens, once, twice), edits))
+        return list(explanations(text, *self._choose(text, tokens, once, twice, manner_of(tokens, once, twice)), edits))
 
     def _normalize_all(self, texts: list[str]) -> list[Result]:
         for text in texts:
@@ -157,11 +157,13 @@ class Normalizer:
         usage.choose_seconds += perf_counter() - read
         return results
 
-    def _choose(self, text: str, tokens: list[Token], once: int, twice: int) -> tuple[list[Token], dict[int, Choice]]:
+    def _choose(
+        self, text: str, tokens: list[Token], once: int, twice: int, manner: int
+    ) -> tuple[list[Token], dict[int, Choice]]:
         if once & LISTED and self._dictionary:
             tokens = self._dictionary.apply(text, tokens)
         if once & MAY_JOIN:
-            tokens = self._merges.apply(text, tokens, manner_of(tokens, once, twice) == CAREFUL)
+            tokens = self._merges.apply(text, tokens, manner == CAREFUL)
         return tokens, self._model.context.choose(tokens, once, twice) if once & HAS_CHOICE else _NO_CHOICES
 
     def _normalize(self, text: str, tokens: list[Token]) -> Result:
@@ -169,12 +171,9 @@ class Normalizer:
         unknown_words, words = divmod(tally, ONE_UNKNOWN)
         if once & FOREIGN_WORD and _is_foreign(tokens, words):
             return Result(text, [], True, words, unknown_words)
-        tokens, choices = self._choose(text, tokens, once, twice)
-        write, min_confidence, manner = (
-            self._recaser.write,
-            self._options.min_confidence,
-            manner_of(tokens, once, twice),
-        )
+        manner = manner_of(tokens, once, twice)
+        tokens, choices = self._choose(text, tokens, once, twice, manner)
+        write, min_confidence = self._recaser.write, self._options.min_confidence
         edits = []
         place, end = START, 0
         for index, token in enumerate(tokens):

@@ -56,11 +56,9 @@ class Merges:
         # By the right-hand piece: the merge after each known left piece, or its chance after each kind of token.
         self._pairs: dict[str, dict[str, tuple[str, float]]] = table["pairs"]
         self._suffixes: dict[str, list[float]] = table["suffixes"]
-        self._triggers = frozenset(table["triggers"])
 
     def may_join(self, form: str, best: str) -> bool:
-        """Only the rarer piece of a merge says so, since most posts then need no search."""
-        return best in self._triggers or form in self._triggers or len(form) == 1
+        return best in self._pairs or form in self._suffixes or len(form) == 1
 
     def apply(self, text: str, tokens: list[Token], careful: bool) -> list[Token]:
         found = self._find(tokens, careful)
@@ -80,42 +78,41 @@ class Merges:
 
     def _find(self, tokens: list[Token], careful: bool) -> list[Merge]:
         found = []
-        letters_end = joined_to = 0
-        for index in [index for index, token in enumerate(tokens) if token.signals & MAY_JOIN]:
-            if len(tokens[index].form) == 1 and index >= letters_end:
-                letters_end = index + 1
-                while letters_end < len(tokens) and len(tokens[letters_end].form) == 1:
-                    letters_end += 1
-                if _SPACED_WORD_LENGTHS.start <= letters_end - index <= _MOST_SPACED_LETTERS:
-                    found += self._spaced_words(tokens[index:letters_end], index)
-            for right in range(max(index, joined_to + 1), min(index + 2, len(tokens))):
-                is_or = tokens[right].form == "ya" and right + 1 < len(tokens) and tokens[right + 1].form == "da"
-                if not is_or and (joined := self._join(tokens[right - 1], tokens[right], careful)):
-                    found.append(Merge(right - 1, right, *joined))
-            joined_to = index + 1
-        if not found:
-            return found
-        # Of those that start at one token, the longest comes first and wins.
-        return sorted(
-            (each for each in found if each.chance >= self._min_chance), key=lambda each: (each.first, -each.last)
-        )
+        letters_end = 0
+        for index, token in enumerate(tokens):
+            if token.signals & MAY_JOIN:
+                if index and (merge := self._join(tokens, index)) and merge.chance >= self._min_chance:
+                    is_clitic = token.form in _CLITICS and tokens[index - 1].form
+                    is_or = token.form == "ya" and index + 1 < len(tokens) and tokens[index + 1].form == "da"
+                    if not (is_or or (is_clitic and careful)):
+                        found.append(merge)
+                if len(token.form) == 1 and index >= letters_end:
+                    letters_end = index + 1
+                    while letters_end < len(tokens) and len(tokens[letters_end].form) == 1:
+                        letters_end += 1
+                    if words := self._spaced_words(tokens[index:letters_end], index):
+                        # A first letter that looked like the suffix of the word before it is not one.
+                        found[-1:] = [merge for merge in found[-1:] if merge.last < index] + words
+        return found
 
-    def _join(self, left: Token, right: Token, careful: bool) -> tuple[str, float] | None:
-        if careful and left.form and right.form in _CLITICS:
-            return None
+    def _join(self, tokens: list[Token], index: int) -> Merge | None:
+        left, right = tokens[index - 1], tokens[index]
         if right.text == "I" and left.shape != UPPER:
             return None
         if (lefts := self._pairs.get(right.candidates[0].text)) and (known := lefts.get(left.candidates[0].text)):
-            return known
+            return Merge(index - 1, index, *known)
         chances = self._suffixes.get(right.form)
         # Most such suffixes join numbers alone, which spares a look at the word before them.
-        if not chances or (left.form and max(chances[AFTER_NAME:]) < self._min_chance):
+        if not chances or (left.form and chances[AFTER_NAME] < self._min_chance > chances[AFTER_WORD]):
             return None
         joined = join_suffix(self._lexicon, left, right.form)
-        return (joined[1], chances[joined[0]]) if joined else None
+        return Merge(index - 1, index, joined[1], chances[joined[0]]) if joined else None
 
     def _spaced_words(self, letters: list[Token], offset: int) -> list[Merge]:
         """The likeliest words in a run of letters, if they use up most of it."""
+        fits = _SPACED_WORD_LENGTHS.start <= len(letters) <= _MOST_SPACED_LETTERS
+        if not fits or self._min_chance > _SPACED_LETTERS_CHANCE:
+            return []
         text = "".join(letter.form for letter in letters)
         # For each length of the run's start: its least cost, and the word that it then ends in.
         best = [(0.0, "")]

@@ -17,8 +17,7 @@ class Morphology:
         """The length of the longest stem that makes `word` valid, or 0 if it is not valid."""
         stems, suffixes = self.stems, self.suffixes
         for cut in range(min(len(word), LONGEST_STEM), 1, -1):
-            joints = stems.get(word[:cut])
-            if joints and joints & suffixes.get(word[cut:], 0):
+            if (stem := word[:cut]) in stems and stems[stem] & suffixes.get(word[cut:], 0):
                 return cut
         return 0
 

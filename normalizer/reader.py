@@ -61,11 +61,12 @@ class Reader:
         cache = self._cache
         posts = list(map(tokenizer.split_chunks, texts))
         if unread := set().union(*posts).difference(cache):
-            cache.update(self._read_chunks(unread, cache))
+            cache.update(self._read_chunks(sorted(unread), cache))
         self._usage.cache_lookups += sum(map(len, posts))
         return [[token for chunk in post for token in cache[chunk]] for post in posts]
 
-    def _read_chunks(self, chunks: set[str], cache: Chunks) -> Chunks:
+    def _read_chunks(self, chunks: list[str], cache: Chunks) -> Chunks:
+        """Sorted chunks are read faster, since neighbours share their way through the lexicon."""
         new: Chunks = {}
         missed: list[Token] = []
         for chunk in chunks:
@@ -100,8 +101,7 @@ class Reader:
             if self._allowed_methods & methods.NAMES:
                 return Token(text, [separated], AFTER_A_WORD, method="number", may_change=tokens.ANYWHERE)
         if kind in (tokenizer.NUMBER, tokenizer.SUFFIXED_NUMBER):
-            signals = tokens.MAY_JOIN * (self._allowed_methods & methods.SPACING > 0)
-            return Token(text, self._number, _AFTER_ORDINAL if text.endswith(".") else AFTER_A_WORD, signals=signals)
+            return Token(text, self._number, _AFTER_ORDINAL if text.endswith(".") else AFTER_A_WORD)
         if kind == tokenizer.PROTECTED and text[0].isalnum() and "://" not in text:
             return Token(text, self._break, _AFTER_ORDINAL)
         is_chatty = kind == tokenizer.PROTECTED or text[0] >= _FIRST_PICTURE

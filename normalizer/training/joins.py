@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from normalizer import turkish
 from normalizer.lexicon import Lexicon
-from normalizer.merges import AFTER_NAME, AFTER_WORD, join_suffix
+from normalizer.merges import AFTER_WORD, join_suffix
 from normalizer.reader import Reader
 from normalizer.tokens import Token, starts_of
 from normalizer.training.corpus import EDITED, FORUM, PARLIAMENT
@@ -38,11 +38,7 @@ def learn_merges(
             pairs[first, second, merged == whole] += 1
         if joined := join_suffix(lexicon, left, right.form):
             suffixes[right.form, joined[0], merged == joined[1]] += 1
-    by_right, by_suffix = _pair_chances(pairs, counts, seed), _suffix_chances(suffixes, counts)
-    triggers = {suffix for suffix, chances in by_suffix.items() if max(chances[AFTER_NAME:]) >= _LIKELY}
-    for second, firsts in by_right.items():
-        triggers |= {min(first, second, key=lambda word: lexicon.log_counts[lexicon.word_id(word)]) for first in firsts}
-    return {"pairs": by_right, "suffixes": by_suffix, "triggers": sorted(triggers)}
+    return {"pairs": _pair_chances(pairs, counts, seed), "suffixes": _suffix_chances(suffixes, counts)}
 
 
 def _neighbours(posts: Sequence[LabelledPost], reader: Reader) -> Iterator[tuple[Token, Token, str | None]]:

@@ -84,7 +84,7 @@ def _fit_run_time_parts(stages: Stages, folder: Path) -> None:
         train_fallback(Proposer(lexicon, Seq2Seq(stages.seq2seq)), lexicon, rights, seed)
     )
     write_table(folder, "context", untrained_context())
-    write_table(folder, "merges", {"pairs": {}, "suffixes": {}, "triggers": []})
+    write_table(folder, "merges", {"pairs": {}, "suffixes": {}})
     _write_manifest(folder, {})
     reader = Normalizer.load(folder).reader
     write_table(folder, "context", fit_context(stages.context_posts, reader, lexicon, Bigrams(Bundle(folder), lexicon)))
