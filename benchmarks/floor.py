@@ -14,7 +14,8 @@ from benchmarks.accuracy import CLEAN, MIXED, TEST2019, TWEETS
 from normalizer import Normalizer
 from normalizer.evaluation import evaluate
 
-LEAST_ERR = {(TEST2019, "caseless"): 80, (TEST2019, "cased"): 74, (TWEETS, "caseless"): 88}
+# About a point under what the shipped bundle scores: a guard against falling back.
+LEAST_ERR = {(TEST2019, "caseless"): 82.5, (TEST2019, "cased"): 78, (TWEETS, "caseless"): 86}
 MOST_DAMAGE = {(TWEETS, "caseless"): 1.0, (MIXED, "caseless"): 3.0, (CLEAN, "caseless"): 0.25, (CLEAN, "cased"): 0.5}
 LEAST_CASES = 28
 

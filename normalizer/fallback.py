@@ -21,12 +21,20 @@ MIN_SCORE = -3.2
 _CLITIC_ENDINGS = ("de", "da", "te", "ta", "ki", *turkish.QUESTIONS)
 _LAUGHTER = re.compile("[^aeıioöuü']{8}|^[ahs]*(?:hah|aha){2}|^(?=.*j)[adfghjklmnsş]{6,}$")
 _UNSCORED = -20.0
-_MIN_READING, _SURE_READING, _SURE_COPY = -4.5, -0.1, -0.1
+# In nats, from the seq2seq: the least for a reading to count, to spare the search for typos, to spare the forest too
+# if the reading is a valid word, and to keep the form as it is.
+_MIN_READING, _SURE_READING, _SURE_WORD, _SURE_COPY = -4.5, -0.1, -0.2, -0.15
+_SUREST = -0.02
 _NO_EDITS = (0,) * 7
 # A word with this chance of a capital, in percent, may be a name that lost its apostrophe.
 NAME_CHANCE = 40
 
 Row = tuple[float, ...]
+
+
+def kept(form: str, lexicon: Lexicon, score: float = 0.0) -> Candidate:
+    stand_in = lexicon.stand_in(form)
+    return Candidate(form, score, KEEP, 0, stand_in, stand_in)
 
 
 class Proposer:
@@ -46,20 +54,28 @@ class Proposer:
         return not lexicon.words_by_key([turkish.loose_key(form).encode()], shortened=False)
 
     def describe(self, forms: Sequence[str]) -> dict[str, tuple[list[Candidate], list[Row]]]:
-        """The candidates of each form, and a row for each, unless the seq2seq is sure that the form is right."""
+        """The candidates of each form, and a row for each. Where the seq2seq is sure, there is one, and no row."""
         shortened = [turkish.shorten_runs(form) for form in forms]
-        readings = self._seq2seq.read(shortened)
-        return {
-            form: self._describe(form, short, readings[short])
-            for form, short in zip(forms, shortened, strict=True)
-            if form != short or readings[short].copy_score < _SURE_COPY
-        }
+        readings = self._seq2seq.read(shortened, _MIN_READING)
+        described = {}
+        for form, short in zip(forms, shortened, strict=True):
+            sure = self._sure_reading(form, short, readings[short])
+            described[form] = ([sure], []) if sure else self._describe(form, short, readings[short])
+        return described
+
+    def _sure_reading(self, form: str, short: str, readings: Readings) -> Candidate | None:
+        lexicon = self._lexicon
+        if form == short and readings.copy_score > _SURE_COPY:
+            return kept(form, lexicon)
+        text, score = next(iter(readings.scores.items()), (form, _UNSCORED))
+        if score > _SURE_WORD and text != form and (lexicon.is_standard(text) or lexicon.morphology.stem_length(text)):
+            return lexicon.candidate(text, min(score, _SUREST), kind_of(form, text), methods.SEQ2SEQ)
+        return None
 
     def _propose(self, form: str, short: str, readings: Readings) -> list[Candidate]:
         """For now, a candidate's score is the lexicon's for it as a reading of a form near this one."""
         lexicon = self._lexicon
-        stand_in = lexicon.stand_in(form)
-        found = {form: Candidate(form, _UNSCORED, KEEP, 0, stand_in, stand_in)}
+        found = {form: kept(form, lexicon, _UNSCORED)}
 
         def add(text: str, method: int, word: int | None, score: float = _UNSCORED) -> None:
             if before := found.get(text):
@@ -71,7 +87,7 @@ class Proposer:
                 found[text] = Candidate(text, score, kind_of(form, text), method, word, word)
 
         near = {turkish.unstretch(short): methods.REPLACEMENT, short: methods.REPLACEMENT}
-        near |= {text: methods.SEQ2SEQ for text, score in readings.scores.items() if score > _MIN_READING}
+        near |= dict.fromkeys(readings.scores, methods.SEQ2SEQ)
         near.pop(form, None)
         for text, method in near.items():
             known = lexicon.find(text)
@@ -186,17 +202,13 @@ class Fallback:
     def candidates(self, forms: Sequence[str]) -> tuple[dict[str, list[Candidate]], int]:
         """Each form's candidates, and how many forms the seq2seq had to read."""
         open_forms = [form for form in forms if not self._proposer.is_settled(form)]
-        found = {}
-        if open_forms and (described := self._proposer.describe(open_forms)):
-            rows = [row for _, rows in described.values() for row in rows]
+        described = self._proposer.describe(open_forms) if open_forms else {}
+        if rows := [row for _, rows in described.values() for row in rows]:
             features = np.fromiter(chain.from_iterable(rows), np.float32).reshape(len(rows), -1)
             scores = self._forest.run(None, {"features": features})[0].ravel().tolist()
-            end = 0
-            for form, (candidates, _) in described.items():
-                start, end = end, end + len(candidates)
-                found[form] = rank(candidates, scores[start:end])
+        found, end = {}, 0
         for form in forms:
-            if form not in found:
-                stand_in = self._lexicon.stand_in(form)
-                found[form] = [Candidate(form, 0.0, KEEP, 0, stand_in, stand_in)]
+            candidates, rows = described.get(form) or ([kept(form, self._lexicon)], [])
+            start, end = end, end + len(rows)
+            found[form] = rank(candidates, scores[start:end]) if rows else candidates
         return found, len(open_forms)

@@ -109,13 +109,14 @@ class Reader:
 
     def _word(self, text: str, missed: list[Token]) -> Token:
         lexicon = self._lexicon
-        form = turkish.lower(text)
+        shape = tokens.shape_of(text)
+        form = text if shape == tokens.LOWER else turkish.lower(text)
         if orthography.is_turkish_form(form) and "I" not in text:
             typed, readable, signals = text, True, 0
         else:
             typed, form, readable = self._spelling(text)
-            signals = tokens.HAS_MARKS * orthography.has_marks(typed)
-        token = Token(text, [], AFTER_A_WORD, typed, form, tokens.shape_of(typed), "lexicon", signals, 1)
+            shape, signals = tokens.shape_of(typed), tokens.HAS_MARKS * orthography.has_marks(typed)
+        token = Token(text, [], AFTER_A_WORD, typed, form, shape, "lexicon", signals, 1)
         known = lexicon.find(form)
         if known is not None:
             self._settle(token, lexicon.candidates(form, known), lexicon.traits[known])

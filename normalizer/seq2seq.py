@@ -9,7 +9,6 @@ from normalizer.sessions import open_session
 
 READINGS = 4
 _MAX_BATCH = 64
-_MIN_SCORE = -6.0
 
 
 class Readings(NamedTuple):
@@ -29,7 +28,7 @@ class Seq2Seq:
         self._session = open_session(graph)
         self._pieces = self._session.get_modelmeta().custom_metadata_map["pieces"].split("|")
 
-    def read(self, words: Sequence[str]) -> dict[str, Readings]:
+    def read(self, words: Sequence[str], min_score: float = -6.0) -> dict[str, Readings]:
         by_width = defaultdict(list)
         for word in dict.fromkeys(words):
             by_width[padded_width(word)].append(word)
@@ -42,7 +41,7 @@ class Seq2Seq:
                 for index, (word, (*chances, copy_score)) in enumerate(zip(batch, scores.tolist(), strict=True)):
                     found: dict[str, float] = {}
                     for row, score in enumerate(chances, index * READINGS):
-                        if score < _MIN_SCORE:
+                        if score < min_score:
                             break
                         if text := " ".join(rows[row * size : (row + 1) * size].translate(self._pieces).split()):
                             found.setdefault(text, score)

@@ -16,7 +16,7 @@ _SUFFIX_VOWEL = re.compile(f"yor|ken|(?<=[aen])ki|(?<=[ae])bil|[{VOWELS}]")
 
 
 def lower(text: str) -> str:
-    return text if text.islower() else text.replace("I", "ı").replace("İ", "i").lower()
+    return text.replace("I", "ı").replace("İ", "i").lower()
 
 
 def upper(text: str) -> str:

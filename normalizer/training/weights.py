@@ -27,6 +27,7 @@ def train_fallback(proposer: Proposer, lexicon: Lexicon, rights: Mapping[str, Co
     examples = [
         Example(np.array(rows, np.float32), [rights[form][option.text] for option in options], rights[form].total())
         for form, (options, rows) in proposer.describe(missed).items()
+        if rows
     ]
     if not examples:
         raise ValueError("the gold file has no word that the corpus lacks, so the fallback has nothing to learn from")
