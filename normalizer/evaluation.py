@@ -108,25 +108,18 @@ def _caseless(word: str) -> str:
 
 
 def _found_units(wanted: list[list[str]], words: list[str]) -> set[int]:
-    """The most units that can be found in `words`, in order and without overlap."""
-    most = [[0] * (len(words) + 1)]
-    for gold in wanted:
-        above = most[-1]
-        row: list[int] = []
+    """Every word belongs to one unit, so a stray word costs its unit. On a tie, the earlier unit is the one found."""
+    # For each count of words used up, the units found on the best way there.
+    ways: dict[int, tuple[int, ...]] = {0: ()}
+    for index, gold in enumerate(wanted):
+        before, ways = ways, {}
+        best_so_far: tuple[int, ...] = ()
         for end in range(len(words) + 1):
+            ways[end] = best_so_far = max(best_so_far, before.get(end, ()), key=len)
             start = end - len(gold)
-            found = above[start] + 1 if start >= 0 and words[start:end] == gold else 0
-            row.append(max(found, above[end], row[-1] if row else 0))
-        most.append(row)
-    right = set()
-    end = len(words)
-    for index in reversed(range(len(wanted))):
-        end = most[index + 1].index(most[index + 1][end])
-        start = end - len(wanted[index])
-        if start >= 0 and words[start:end] == wanted[index] and most[index][start] + 1 == most[index + 1][end]:
-            right.add(index)
-            end = start
-    return right
+            if start in before and words[start:end] == gold:
+                ways[end] = max(best_so_far, (*before[start], index), key=len)
+    return set(ways[len(words)])
 
 
 def _figures(verdicts: list[tuple[Unit, bool, bool]]) -> dict[str, float]:

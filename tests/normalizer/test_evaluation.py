@@ -26,6 +26,10 @@ def test_err_is_fixes_less_damage_over_noisy_words(posts):
     assert figures["classes"]["diacritics"] == {"words": 1, "fixed": 0}
 
 
+def test_a_stray_word_costs_a_unit(posts):
+    assert score(posts[1:], ["Hiçbir yer de çok"])["caseless"]["accuracy"] == 75.0
+
+
 def test_a_gold_file_from_windows_reads_the_same(posts, tmp_path):
     (tmp_path / "saved.norm").write_bytes(("\ufeff" + GOLD).replace("\n", "\r\n").encode())
     assert read_gold(tmp_path / "saved.norm") == posts
