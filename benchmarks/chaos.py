@@ -54,11 +54,15 @@ def main():
 
     with tempfile.TemporaryDirectory() as folder, any_broker() as broker, Pipeline(broker, Path(folder)) as pipeline:
         tally, staged = run(pipeline.create_topics(), options.posts, options.faults)
-    lost = options.posts - len(tally.numbers)
+        committed = pipeline.committed()
+    # Posts past the committed offsets still wait in the input topic. That is a stall, and fails too.
+    lost, waiting = max(committed - len(tally.numbers), 0), pipeline.sent - committed
     faults = ", ".join(f"{count} x {kind}" for kind, count in staged.items())
-    print(f"{options.posts:,} posts through {faults} and {staged.total()} joins")
+    print(f"{pipeline.sent:,} posts through {faults} and {staged.total()} joins")
     print(f"lost {lost:,}, duplicates {tally.duplicates:,}, out of order for their key {tally.out_of_order:,}")
-    sys.exit(1 if lost or tally.out_of_order else 0)
+    if stalled := len(tally.numbers) + lost < options.posts:
+        print(f"stalled, with {waiting:,} posts not committed")
+    sys.exit(1 if stalled or lost or tally.out_of_order else 0)
 
 
 if __name__ == "__main__":

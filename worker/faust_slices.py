@@ -157,6 +157,10 @@ class SliceConsumer(driver.Consumer):
     def _new_consumer_thread(self) -> SliceThread:
         return SliceThread(self, loop=self.loop, beacon=self.beacon)
 
+    @property
+    def rebalancing(self) -> bool:
+        return not self._owning.is_set()
+
     async def pump(self) -> None:
         """Feed the agent until `retire` is called, or raise what the agent raised."""
         while not self._retired:

@@ -96,9 +96,13 @@ class Service:
 
     async def _watch_loop(self) -> None:
         consumer = self._app.consumer
+        settled_at = time.monotonic()
         while True:
-            self._health.loop_ran_at = time.monotonic()
-            self._health.consuming = consumer.joined and not self._stopping
+            self._health.loop_ran_at = now = time.monotonic()
+            settled_at = settled_at if consumer.rebalancing else now
+            # A rebalance waits out a dead member's session at most. One that takes longer is stuck.
+            is_stuck = now - settled_at > 2 * self._settings.session_timeout
+            self._health.consuming = consumer.joined and not self._stopping and not is_stuck
             self._metrics.set_lags(consumer.lags() if consumer.joined else {})
             await asyncio.sleep(0.5)
 
