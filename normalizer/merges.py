@@ -103,7 +103,7 @@ class Merges:
             return Merge(index - 1, index, *known)
         chances = self._suffixes.get(right.form)
         # Most such suffixes join numbers alone, which spares a look at the word before them.
-        if not chances or (left.form and chances[AFTER_NAME] < self._min_chance > chances[AFTER_WORD]):
+        if not chances or (left.form and max(chances[AFTER_NAME], chances[AFTER_WORD]) < self._min_chance):
             return None
         joined = join_suffix(self._lexicon, left, right.form)
         return Merge(index - 1, index, joined[1], chances[joined[0]]) if joined else None

@@ -1,4 +1,4 @@
-"""The noise channel: phrase costs set by hand to mine pairs, then learned from those pairs."""
+"""The noise channel: fixed phrase costs mine pairs, and those pairs teach better costs."""
 
 import math
 from collections import Counter
