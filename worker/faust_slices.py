@@ -1,4 +1,4 @@
-"""A Faust app whose events are batches of partition slices. Only this file uses Faust's or aiokafka's private API.
+"""A Faust app whose events are batches of partition slices. It builds on Faust's and aiokafka's private API.
 
 Stock Faust makes several tasks for each record, and commits offsets whose output was never delivered. Here the agent
 gets one batch at a time, and the next only when it has acked that one. So what is acked has no holes, the work in
@@ -22,6 +22,7 @@ from mode import ServiceT
 
 from worker.batch import MAX_BATCH_RECORDS, Batch, batches_of
 from worker.cluster import Cluster
+from worker.group_leader import replace_departed_leaders
 from worker.metrics import Metrics
 from worker.settings import WorkerSettings
 
@@ -71,6 +72,10 @@ class SliceThread(driver.AIOKafkaConsumerThread):
             request_timeout_ms=int((settings.session_timeout + 30) * 1000),
             max_poll_interval_ms=int((settings.delivery_timeout + 600) * 1000),
         )
+
+    async def on_start(self) -> None:
+        await super().on_start()
+        replace_departed_leaders(self._ensure_consumer()._coordinator)
 
     def current_assignment(self) -> Assignment | None:
         """Give aiokafka's assignment, or None from the moment that a rebalance begins."""

@@ -4,7 +4,6 @@ import asyncio
 import gc
 import logging
 import os
-import signal
 import time
 from collections.abc import Coroutine
 from contextlib import suppress
@@ -26,11 +25,13 @@ from worker.metrics import Metrics
 from worker.processor import Processor
 from worker.publisher import Publisher
 from worker.settings import PREFIX, WorkerSettings, variable_of
+from worker.stop_signal import StopSignal
 
 log = logging.getLogger(__name__)
 
-# With the batch being normalized when the signal comes, these stay within the 10 s that Docker allows for a stop.
-_DRAIN_SECONDS = 5
+# Counted from the signal, these stay within the 10 s that Docker allows for a stop.
+_DRAIN_SECONDS = 7
+_LEAST_DRAIN_SECONDS = 1
 _LEAVE_SECONDS = 1.5
 
 
@@ -67,8 +68,8 @@ class Service:
             self._report.add(delivered, batch.fetched_at)
             event.ack()
 
-    async def run(self, stop: asyncio.Event) -> int:
-        """Work until `stop` is set or something fails, and give the exit status."""
+    async def run(self, stop: StopSignal) -> int:
+        """Work until `stop` comes or something fails, and give the exit status."""
         settings, normalizer = self._settings, self._processor.normalizer
         log.info("Model %s, dictionary %s", normalizer.model_id, normalizer.dictionary_id or "none")
         jobs = [stop.wait(), self._consume(), self._watch_loop(), self._report.keep_logging()]
@@ -78,10 +79,10 @@ class Service:
             await _first_of(*jobs)
         except Exception as error:
             log.critical("Stopping: %s", describe(error), exc_info=not isinstance(error, Failure | KafkaError))
-            await self._stop()
+            await self._stop(stop)
             return 1
         log.info("Stopping on a signal")
-        return 0 if await self._stop() else 1
+        return 0 if await self._stop(stop) else 1
 
     async def _consume(self) -> None:
         await self._cluster.wait_until_prepared(self._settings)
@@ -102,6 +103,8 @@ class Service:
             settled_at = settled_at if consumer.rebalancing else now
             # A rebalance waits out a dead member's session at most. One that takes longer is stuck.
             is_stuck = now - settled_at > 2 * self._settings.session_timeout
+            if is_stuck and consumer.joined:
+                log.warning("The group's rebalance has not ended after %d s, and no posts are read", now - settled_at)
             self._health.consuming = consumer.joined and not self._stopping and not is_stuck
             self._metrics.set_lags(consumer.lags() if consumer.joined else {})
             await asyncio.sleep(0.5)
@@ -110,14 +113,14 @@ class Service:
         async for _ in self._cluster.answers(self._settings.input_topic):
             self._health.broker_answered_at = time.monotonic()
 
-    async def _stop(self) -> bool:
+    async def _stop(self, stop: StopSignal) -> bool:
         """Finish the batch in flight, commit and leave. False if the broker did not let the first two happen."""
         self._stopping = True
         consumer = self._app.consumer
         if not consumer.joined:
             return True
         try:
-            await asyncio.wait_for(consumer.retire(), _DRAIN_SECONDS)
+            await asyncio.wait_for(consumer.retire(), max(_DRAIN_SECONDS - stop.seconds_ago, _LEAST_DRAIN_SECONDS))
         except (TimeoutError, KafkaError) as error:
             log.error("Could not deliver and commit all (%s); the next worker reads it again", describe(error))
             return False
@@ -144,9 +147,7 @@ def run_worker(settings: WorkerSettings) -> None:
 
 
 async def _main(settings: WorkerSettings) -> NoReturn:
-    stop = asyncio.Event()
-    for number in (signal.SIGTERM, signal.SIGINT):
-        asyncio.get_running_loop().add_signal_handler(number, stop.set)
+    stop = StopSignal()
     service = Service(settings)
     known = set(map(variable_of, WorkerSettings.model_fields))
     if unknown := sorted(name for name in os.environ if name.startswith(PREFIX) and name not in known):

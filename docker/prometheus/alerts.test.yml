@@ -50,7 +50,7 @@ tests:
         exp_alerts:
           - exp_labels: {severity: critical, job: durula, instance: a}
             exp_annotations:
-              summary: This worker runs but cannot reach its broker.
+              summary: This worker runs but lacks its broker or its group. /readyz says which.
 
   - name: one restart passes and a loop is reported
     interval: 1m

@@ -20,7 +20,7 @@ groups:
         for: 2m
         labels: {severity: critical}
         annotations:
-          summary: This worker runs but cannot reach its broker.
+          summary: This worker runs but lacks its broker or its group. /readyz says which.
 
       - alert: DurulaRestarting
         expr: changes(process_start_time_seconds{job="durula"}[15m]) > 2

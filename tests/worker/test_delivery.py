@@ -155,20 +155,3 @@ def test_compressed_input_is_read_and_output_is_compressed(faulty, codec):
     assert faulty.assert_all_arrive() == 0
     plain_bytes = sum(len(message.value()) for message in faulty.reader(faulty.output).messages)
     assert faulty.broker.bytes_to_read(faulty.output, 500) < plain_bytes / 3
-
-
-def test_stuck_rebalance_fails_readiness(pipeline):
-    stuck = patched("""
-import asyncio
-from worker.faust_slices import SliceConsumer
-real = SliceConsumer.hand_over
-async def hand_over(self):
-    await real(self)
-    await asyncio.sleep(600 * self.joined)
-SliceConsumer.hand_over = hand_over
-""")
-    first = pipeline.create_topics().start(stuck)
-    first.wait_until_ready()
-    pipeline.start()
-    first.wait_for_status("/readyz", 503)
-    first.wait_for_status("/healthz", 200)

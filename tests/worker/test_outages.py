@@ -97,18 +97,24 @@ def test_delivery_has_a_deadline(faulty):
     assert faulty.committed() == 0
 
 
-def test_sigterm_in_an_outage_ends_the_process_with_nothing_unsent_committed(pausable):
-    # The broker stops at the very moment that there is a batch to send.
+@pytest.mark.parametrize("batch_seconds", [0, 7])
+def test_sigterm_in_an_outage_ends_the_process_with_nothing_unsent_committed(pausable, batch_seconds):
+    # The broker stops at the very moment that there is a batch to normalize.
     worker = pausable.start(
         patched(f"""
-import os, signal
+import os, signal, time
 from worker.processor import Processor
-real = Processor.process
-Processor.process = lambda *arguments: os.kill({pausable.broker.process.pid}, signal.SIGSTOP) or real(*arguments)
+real = Processor._serialize
+def serialize(*arguments):
+    os.kill({pausable.broker.process.pid}, signal.SIGSTOP)
+    print("broker stopped", flush=True)
+    time.sleep({batch_seconds})
+    return real(*arguments)
+Processor._serialize = serialize
 """)
     )
     pausable.send_numbered(100)
-    worker.wait_for_metric("durula_stage_duration_seconds_count", 1, stage="serialize")
+    worker.wait_for_log("broker stopped")
     with pausable.broker.paused():
         assert worker.terminate() == 1
     assert "the next worker reads it again" in worker.log
