@@ -8,6 +8,7 @@ from normalizer.candidate import Candidate
 from normalizer.lexicon import ACRONYM, FOREIGN, SHARED, STANDARD, Lexicon
 from normalizer.orthography import restore_marks
 from normalizer.result import Case
+from normalizer.tokenizer import before_apostrophe
 from normalizer.tokens import (
     ANY_NOISE,
     ANYWHERE,
@@ -88,8 +89,10 @@ class Recaser:
         if not token.form:
             return self._verbatim(token, choice, place)
         text = restore_marks(token.typed, choice.text) if token.signals & HAS_MARKS else choice.text
-        if self._case != "restore":
-            return text if self._case == "lower" else _cased_like(token.typed, text) if choice.kind else token.typed
+        if self._case == "lower":
+            return self._dotted_if_foreign(token.typed, text) if "I" in token.typed and not choice.kind else text
+        if self._case == "keep":
+            return _cased_like(token.typed, text) if choice.kind else token.typed
         if token.shape == LOWER:
             if self._chances[choice.first] >= _ADD_CAPITAL_BESIDE_NAME and self._is_name(tokens, index, choice, manner):
                 return self._as_name(text, choice.text)
@@ -100,6 +103,14 @@ class Recaser:
         elif written := self._with_capitals(tokens, index, choice, text, place, manner):
             return written
         return turkish.capitalize(text) if place == START else text
+
+    def _dotted_if_foreign(self, typed: str, text: str) -> str:
+        """The `I` of `Intel` or `IBM` is the capital of `i`, where that of `Irak` or `ISI` is not."""
+        stem = before_apostrophe(typed)
+        if not stem.isascii() or self._stem_length(form := turkish.lower(stem)) or form in turkish.QUESTIONS:
+            return text
+        is_foreign = self._traits[self._lexicon.word_id(stem.lower())] & (FOREIGN | SHARED)
+        return stem.lower() + text[len(stem) :] if is_foreign else text
 
     def _verbatim(self, token: Token, choice: Candidate, place: int) -> str:
         """A dictionary's replacement, or a number with its suffix, keeps any capitals of its own."""

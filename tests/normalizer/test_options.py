@@ -23,6 +23,12 @@ def test_case(case, written):
     assert Normalizer.load(case=case).normalize(POST).text == written
 
 
+def test_lower_dots_the_i_of_foreign_words_alone():
+    post = "Intel ve IBM, Irak ile Isparta için IMF'ye ISI verisi verdi MI"
+    lowered = "intel ve ibm, ırak ile ısparta için imf'ye ısı verisi verdi mi"
+    assert Normalizer.load(case="lower").normalize(post).text == lowered
+
+
 def test_keep_copies_mixed_capitals():
     assert Normalizer.load(case="keep").normalize("TBMMye gittim").text == "TBMM'ye gittim"
 
