@@ -12,13 +12,13 @@ from schemas.records import Origin
 
 Header = tuple[str, bytes]
 
-_PREFIX = "durula."
 _REASON = "durula.reason"
 _DETAIL = "durula.detail"
 _TOPIC = "durula.origin.topic"
 _PARTITION = "durula.origin.partition"
 _OFFSET = "durula.origin.offset"
 _DROPPED = "durula.content_dropped"
+_OURS = frozenset({_REASON, _DETAIL, _TOPIC, _PARTITION, _OFFSET, _DROPPED})
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,7 +46,7 @@ class DeadLetter:
     @classmethod
     def from_headers(cls, headers: Iterable[Header]) -> "DeadLetter | None":
         """Read our headers back. Gives None for a record that is not a dead letter of ours."""
-        ours = {name: value.decode(errors="replace") for name, value in headers if name.startswith(_PREFIX) and value}
+        ours = {name: value.decode(errors="replace") for name, value in headers if name in _OURS and value}
         if ours.get(_REASON) not in REASONS:
             return None
         try:
@@ -58,4 +58,4 @@ class DeadLetter:
 
 def original_headers(headers: Iterable[Header]) -> list[Header]:
     """Give a record's headers without ours, as they were before it was set aside."""
-    return [(name, value) for name, value in headers if not name.startswith(_PREFIX)]
+    return [(name, value) for name, value in headers if name not in _OURS]

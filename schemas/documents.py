@@ -1,6 +1,5 @@
 """JSON as feeds send it: parsed without loss, and with its fields checked as they are read."""
 
-import codecs
 import json
 import re
 from collections.abc import Callable
@@ -39,8 +38,8 @@ def read_json(value: bytes, extract: Extractor) -> Post:
     try:
         post = extract(_object(orjson.loads(value)))
     except (orjson.JSONDecodeError, _RoundedIdError):
-        value = value.removeprefix(codecs.BOM_UTF8)
-        post = extract(parse_exactly(decode(value)))
+        source = decode(value)
+        post, value = extract(parse_exactly(source)), source.encode()
         post.text = whole_characters(post.text)
         post.id = post.id and whole_characters(post.id)
     if _NEWLINE in value or _RETURN in value:
@@ -51,9 +50,9 @@ def read_json(value: bytes, extract: Extractor) -> Post:
 
 
 def decode(value: bytes) -> str:
-    """Turn a record's bytes into text."""
+    """Turn a record's bytes into text, less its byte order marks."""
     try:
-        return value.decode("utf-8-sig")
+        return value.decode().lstrip("\ufeff")
     except UnicodeDecodeError as error:
         raise UnreadableRecord("not_utf8", f"not UTF-8 at byte {error.start}") from None
 

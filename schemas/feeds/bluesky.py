@@ -13,7 +13,8 @@ _POSTS = "app.bsky.feed.post"
 def extract(document: Document) -> Post:
     """Find the post in a commit event, with its links, mentions and tags protected."""
     event = child(document, "payload") or document
-    if event.keys().isdisjoint(("did", "kind", "$type")) and "$type" not in document:
+    # A post or a record that has no event around it must not pass for an event that is not a post.
+    if "text" in event or not ("did" in event or _is_frame(document)):
         raise UnreadableRecord("no_text", "the record is not a Jetstream event")
     commit = child(event, "commit") or event
     if commit.get("collection") != _POSTS:
@@ -27,6 +28,12 @@ def extract(document: Document) -> Post:
     tags = record.get("langs")
     tagged_foreign = type(tags) is list and bool(tags) and all(map(is_foreign_tag, tags))
     return Post(uri, text, _facet_spans(text, record.get("facets")), tagged_foreign=tagged_foreign)
+
+
+def _is_frame(document: Document) -> bool:
+    """The stream's own notices are about no account."""
+    kind = document.get("$type")
+    return kind in ("message", "error") or (type(kind) is str and "jetstream" in kind)
 
 
 def _facet_spans(text: str, facets: object) -> list[Span]:

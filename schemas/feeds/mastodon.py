@@ -17,7 +17,7 @@ _CUSTOM_EMOJI = re.compile(r"(?<!\w):[a-zA-Z0-9_]{2,}+:(?!\w)")
 def extract(document: Document) -> Post:
     """Find a status, or the one that it boosts, as plain text with its links, code and custom emoji protected."""
     status = document
-    if "event" in document:
+    if "event" in document and ("payload" in document or document.keys() <= {"event", "stream"}):
         payload = document.get("payload")
         if document["event"] == "delete":
             return Post(id_of(payload), "", status="deleted")

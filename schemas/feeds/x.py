@@ -11,14 +11,12 @@ _NOTICES = frozenset(
         "drop",
         "error",
         "errors",
-        "event",
         "friends",
         "info",
         "limit",
         "meta",
         "scrub_geo",
         "status_withheld",
-        "title",
         "tweet_edit",
         "undrop",
         "user_withheld",
@@ -26,6 +24,9 @@ _NOTICES = frozenset(
         "withheld",
     }
 )
+# Notices with fields of their own, a v2 problem and a v1.1 account event, by the fields that they always have.
+_DETAILED_NOTICES = ({"title", "type"}, {"title", "detail"}, {"event", "source"})
+_ENVELOPE = frozenset({"includes", "matching_rules", "timestamp_ms"})
 
 
 def extract(document: Document) -> Post:
@@ -42,9 +43,14 @@ def extract(document: Document) -> Post:
         or source.get("full_text")
         or source.get("text", source.get("full_text"))
     )
-    if text is None and not _NOTICES.isdisjoint(event):
+    if text is None and _is_notice(event):
         return Post(None, "", status="not_a_post")
     return Post(_id(event), _unescape(text_of(text, "text")), tagged_foreign=is_foreign_tag(source.get("lang")))
+
+
+def _is_notice(event: Document) -> bool:
+    fields = event.keys() - _ENVELOPE
+    return bool(fields) and (fields <= _NOTICES or any(map(fields.issuperset, _DETAILED_NOTICES)))
 
 
 def _id(tweet: Document) -> str | None:

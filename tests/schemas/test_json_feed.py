@@ -46,9 +46,11 @@ def test_dotted_paths_reach_nested_and_flattened_fields(document):
     assert (post.id, post.text) == ("5", "slm")
 
 
-def test_a_byte_order_mark_is_dropped():
-    assert read(b'\xef\xbb\xbf{"text": "slm"}').json == b'{"text": "slm"}'
-    assert reader_for("text")(b"\xef\xbb\xbfslm").text == "slm"
+@pytest.mark.parametrize("count", [1, 2, 3])
+def test_byte_order_marks_are_dropped(count):
+    marks = b"\xef\xbb\xbf" * count
+    assert read(marks + b'{"text": "slm"}').json == b'{"text": "slm"}'
+    assert reader_for("text")(marks + b"slm").text == "slm"
 
 
 def test_indented_json_is_embedded_on_one_line():

@@ -59,7 +59,7 @@ def test_the_schemas_list_what_the_code_can_say(shipped_schema):
 
 @pytest.mark.parametrize("content_dropped", [False, True])
 def test_dead_letter_headers_read_back_and_come_off(shipped_schema, content_dropped):
-    own = [("trace", b"\xff"), ("empty", None)]
+    own = [("trace", b"\xff"), ("empty", None), ("durula.source", b"crawler")]
     letter = DeadLetter("no_text", "the text field 'gövde' is missing", ORIGIN, content_dropped)
     headers = letter.headers(own)
     assert DeadLetter.from_headers(headers) == letter
