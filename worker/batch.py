@@ -1,9 +1,9 @@
 """What flows through the worker: batches of input records, and the records to send for them."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from aiokafka import ConsumerRecord, TopicPartition
+from aiokafka import AIOKafkaConsumer, ConsumerRecord, TopicPartition
 
 from schemas import Reason
 from schemas.dead_letters import DeadLetter, Header
@@ -12,6 +12,10 @@ from schemas.records import Origin
 # The event loop waits while a batch is normalized, so these two bound latency, memory and the time to stop.
 MAX_BATCH_RECORDS = 1000
 MAX_BATCH_BYTES = 256 * 1024
+_MAX_FETCH_BYTES = 16 * MAX_BATCH_BYTES
+_RECORDS_AT_ONCE = 25
+
+Slices = dict[TopicPartition, list[ConsumerRecord]]
 
 
 @dataclass(slots=True)
@@ -26,7 +30,22 @@ class Batch:
     ends: dict[TopicPartition, int] = field(default_factory=dict)
 
 
-def batches_of(slices: Mapping[TopicPartition, list[ConsumerRecord]], fetched_at: float) -> Iterator[Batch]:
+async def fetch_into(slices: Slices, consumer: AIOKafkaConsumer, *partitions: TopicPartition) -> None:
+    """Wait up to a second for records. They are unpacked a few at a time, since a compressed megabyte can hold a lot.
+
+    If this raises, the consumer has still moved past what is in `slices`.
+    """
+    size = 0
+    for step in range(MAX_BATCH_RECORDS // _RECORDS_AT_ONCE):
+        taken = await consumer.getmany(*partitions, timeout_ms=0 if step else 1000, max_records=_RECORDS_AT_ONCE)
+        for partition, records in taken.items():
+            slices.setdefault(partition, []).extend(records)
+            size += sum([record.serialized_value_size for record in records])
+        if not taken or size > _MAX_FETCH_BYTES:
+            return
+
+
+def batches_of(slices: Slices, fetched_at: float) -> Iterator[Batch]:
     """Cut a fetch into batches of bounded size. A record that is larger than the bound goes alone."""
     batch, size = Batch(fetched_at), 0
     for partition, records in slices.items():

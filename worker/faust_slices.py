@@ -13,14 +13,14 @@ from dataclasses import dataclass, field
 from typing import Any, TypeVar, cast
 
 import faust
-from aiokafka import AIOKafkaConsumer, ConsumerRebalanceListener, ConsumerRecord, TopicPartition, errors
+from aiokafka import AIOKafkaConsumer, ConsumerRebalanceListener, TopicPartition, errors
 from aiokafka.consumer.subscription_state import Assignment
 from faust.app.base import BootStrategy
 from faust.transport.drivers import aiokafka as driver
 from faust.types import TP, ConsumerMessage, Message
 from mode import ServiceT
 
-from worker.batch import MAX_BATCH_RECORDS, Batch, batches_of
+from worker.batch import Batch, Slices, batches_of, fetch_into
 from worker.cluster import Cluster
 from worker.group_leader import replace_departed_leaders
 from worker.metrics import Metrics
@@ -40,7 +40,7 @@ class Fetch:
     """What one poll gave, and aiokafka's assignment at that moment: each rebalance makes a new one."""
 
     assignment: Assignment | None = None
-    slices: dict[TopicPartition, list[ConsumerRecord]] = field(default_factory=dict)
+    slices: Slices = field(default_factory=dict)
     # Where each partition stands after these slices. That can be past their end, over transaction markers.
     positions: dict[TopicPartition, int] = field(default_factory=dict)
 
@@ -83,14 +83,21 @@ class SliceThread(driver.AIOKafkaConsumerThread):
         return None if state.reassignment_in_progress else state.subscription.assignment
 
     async def poll(self) -> Fetch:
+        slices: Slices = {}
+        out_of_range: dict[TopicPartition, int] = {}
         try:
-            slices = await self._ensure_consumer().getmany(timeout_ms=1000, max_records=MAX_BATCH_RECORDS)
+            await fetch_into(slices, self._ensure_consumer())
         except errors.NoOffsetForPartitionError:
-            return Fetch()  # `start_new_partitions` is about to place it
+            pass  # `start_new_partitions` is about to place it
         except errors.OffsetOutOfRangeError as error:
-            for partition, offset in error.args[0].items():
-                await self._skip_to_earliest(partition, offset)
-            return Fetch()
+            out_of_range = error.args[0]
+        # Before anything is awaited, so that no rebalance comes between the slices and their assignment.
+        fetch = self._fetch_of(slices)
+        for partition, offset in out_of_range.items():
+            await self._skip_to_earliest(partition, offset)
+        return fetch
+
+    def _fetch_of(self, slices: Slices) -> Fetch:
         if (assignment := self.current_assignment()) is None:
             return Fetch()
         states = {partition: assignment.state_value(partition) for partition in assignment.tps}
@@ -165,6 +172,11 @@ class SliceConsumer(driver.Consumer):
     @property
     def rebalancing(self) -> bool:
         return not self._owning.is_set()
+
+    @property
+    def failure(self) -> BaseException | None:
+        """What the agent raised on its last batch."""
+        return self._outcome.exception() if self._outcome.done() else None
 
     async def pump(self) -> None:
         """Feed the agent until `retire` is called, or raise what the agent raised."""

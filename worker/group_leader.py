@@ -25,16 +25,19 @@ def replace_departed_leaders(coordinator: GroupCoordinator) -> None:
         if isinstance(request, JoinGroupRequest) and not response.error_code:
             named = response.generation_id, response.leader_id
             # Kafka starts a new generation after a failed rebalance, so there the members are seldom asked for.
-            repeated, last_named = named == last_named, named
-            if repeated and await has_left(response.leader_id):
+            repeated = named == last_named
+            # The next join goes through untouched, even if asking fails.
+            last_named = None if repeated else named
+            if repeated and await has_left(response.leader_id, response.member_id):
                 log.warning("The broker names a group leader that has left; making it elect another")
                 # This member never sends a heartbeat. A broker that has forgotten it refuses the join.
                 request._member_id = response.leader_id
                 await send(request)
         return response
 
-    async def has_left(member_id: str) -> bool:
-        ((error_code, _, _, _, _, members, *_),) = (await send(DescribeGroupsRequest([coordinator.group_id]))).groups
-        return not error_code and member_id not in [member[0] for member in members]
+    async def has_left(leader_id: str, own_id: str) -> bool:
+        ((_, _, _, _, _, members, *_),) = (await send(DescribeGroupsRequest([coordinator.group_id]))).groups
+        member_ids = [member[0] for member in members]
+        return own_id in member_ids and leader_id not in member_ids
 
     coordinator._send_req = send_and_watch

@@ -126,8 +126,12 @@ class Publisher:
             log.warning("Sending to %s failed, and is tried again: %s", target, error)
             await asyncio.sleep(_RETRY_SECONDS)
             return
-        unexplained = self._settings.idempotence and isinstance(error, errors.UnknownError)
-        hint = "; if it lacks idempotent producers, set DURULA_IDEMPOTENCE=false" if unexplained else ""
+        hint = ""
+        # aiokafka has no name for INVALID_RECORD either.
+        if isinstance(error, errors.UnknownError):
+            hint = "; a topic may find a record invalid, as a compacted one does if it has no key"
+            if self._settings.idempotence:
+                hint += "; if the broker lacks idempotent producers, set DURULA_IDEMPOTENCE=false"
         raise Failure(f"the broker refused records for {target}: {error}{hint}") from None
 
     def _enqueue(self, producer: AIOKafkaProducer, records: Sequence[Outgoing], queues: Queues) -> None:

@@ -9,13 +9,15 @@ from aiokafka import AIOKafkaConsumer, ConsumerRecord, TopicPartition
 from aiokafka.errors import KafkaError
 
 from schemas.dead_letters import DeadLetter, original_headers
-from worker.batch import MAX_BATCH_RECORDS, Outgoing, batches_of
+from worker.batch import Outgoing, Slices, batches_of, fetch_into
 from worker.cluster import Cluster
 from worker.failure import Failure
 from worker.publisher import Publisher
 from worker.settings import KafkaSettings
 
 SENT = "sent back"
+_NOT_A_LETTER = "skipped: not Durula's dead letters"
+_OTHER_TOPIC = "skipped: from another input topic"
 
 
 async def replay(settings: KafkaSettings) -> Counter[str]:
@@ -66,7 +68,8 @@ async def _send_back(
     outcomes: Counter[str] = Counter()
     progress_at = time.monotonic()
     while unfinished := [partition for partition, end in ends.items() if await consumer.position(partition) < end]:
-        fetched = await consumer.getmany(*unfinished, timeout_ms=1000, max_records=MAX_BATCH_RECORDS)
+        fetched: Slices = {}
+        await fetch_into(fetched, consumer, *unfinished)
         slices = {
             partition: [record for record in records if record.offset < ends[partition]]
             for partition, records in fetched.items()
@@ -74,7 +77,8 @@ async def _send_back(
         for batch in batches_of(slices, time.perf_counter()):
             revived = [_revive(record, settings.input_topic) for record in batch.records]
             await publisher.publish([record for record in revived if isinstance(record, Outgoing)])
-            await consumer.commit(batch.ends)
+            if ends_of_ours := _ends_of_ours(batch.records, revived):
+                await consumer.commit(ends_of_ours)
             outcomes.update(SENT if isinstance(record, Outgoing) else record for record in revived)
             progress_at = time.monotonic()
         if time.monotonic() - progress_at > settings.delivery_timeout:
@@ -82,13 +86,22 @@ async def _send_back(
     return outcomes
 
 
+def _ends_of_ours(records: list[ConsumerRecord], revived: list[Outgoing | str]) -> dict[TopicPartition, int]:
+    """Progress goes by this input topic's letters alone, so that a run for the wrong topic uses none up."""
+    return {
+        TopicPartition(record.topic, record.partition): record.offset + 1
+        for record, outcome in zip(records, revived, strict=True)
+        if outcome not in (_NOT_A_LETTER, _OTHER_TOPIC)
+    }
+
+
 def _revive(record: ConsumerRecord, topic: str) -> Outgoing | str:
     """Give the record as it first came, or why it stays where it is."""
     letter = DeadLetter.from_headers(record.headers)
     if letter is None:
-        return "skipped: not Durula's dead letters"
+        return _NOT_A_LETTER
     if letter.origin["topic"] != topic:
-        return "skipped: from another input topic"
+        return _OTHER_TOPIC
     if letter.content_dropped:
         return "skipped: too large to have kept their content"
     source = replace(record, partition=letter.origin["partition"])

@@ -10,7 +10,7 @@ from contextlib import suppress
 from typing import Any, NoReturn, cast
 
 import faust
-from aiokafka.errors import KafkaError
+from aiokafka.errors import InvalidSessionTimeoutError, KafkaError
 
 from normalizer import Normalizer
 from worker.batch import Batch
@@ -77,12 +77,15 @@ class Service:
             jobs.append(follow_dictionary(settings.dictionary, self._dictionary_stamp, self._processor, self._metrics))
         try:
             await _first_of(*jobs)
-        except Exception as error:
-            log.critical("Stopping: %s", describe(error), exc_info=not isinstance(error, Failure | KafkaError))
+        except Exception as error:  # noqa: BLE001 - logged without its message, which may quote a post
+            _log_fatal(error)
             await self._stop(stop)
             return 1
         log.info("Stopping on a signal")
-        return 0 if await self._stop(stop) else 1
+        drained = await self._stop(stop)
+        if failure := self._app.consumer.failure:
+            _log_fatal(failure)
+        return 0 if drained and not failure else 1
 
     async def _consume(self) -> None:
         await self._cluster.wait_until_prepared(self._settings)
@@ -130,6 +133,12 @@ class Service:
             await asyncio.wait_for(consumer.leave(), _LEAVE_SECONDS)
         log.info("Committed all that was delivered")
         return True
+
+
+def _log_fatal(error: BaseException) -> None:
+    is_expected = isinstance(error, Failure | KafkaError)
+    hint = "; change DURULA_SESSION_TIMEOUT" if isinstance(error, InvalidSessionTimeoutError) else ""
+    log.critical("Stopping: %s%s", describe(error), hint, exc_info=None if is_expected else error)
 
 
 async def _first_of(*jobs: Coroutine[Any, Any, Any]) -> None:

@@ -8,6 +8,7 @@ import subprocess
 import sys
 import uuid
 from collections import defaultdict
+from pathlib import Path
 from urllib.error import HTTPError
 from urllib.request import ProxyHandler, build_opener
 
@@ -87,6 +88,9 @@ class Worker:
 
     def wait_for_partitions(self, count):
         self.wait_for(lambda: len(self.samples("durula_lag_records")) == count, f"{count} partitions")
+
+    def peak_memory(self):
+        return int(re.search(r"VmHWM:\s+(\d+) kB", Path(f"/proc/{self.process.pid}/status").read_text())[1]) * 1024
 
     def exit_status(self, timeout=PATIENCE_SECONDS):
         return self.process.wait(timeout)

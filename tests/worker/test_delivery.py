@@ -155,3 +155,13 @@ def test_compressed_input_is_read_and_output_is_compressed(faulty, codec):
     assert faulty.assert_all_arrive() == 0
     plain_bytes = sum(len(message.value()) for message in faulty.reader(faulty.output).messages)
     assert faulty.broker.bytes_to_read(faulty.output, 500) < plain_bytes / 3
+
+
+def test_a_backlog_of_large_compressed_records_is_unpacked_a_little_at_a_time(pipeline):
+    count, size = 600, 500_000
+    producer = pipeline.broker.producer(**{"compression.type": "zstd", "linger.ms": 0})
+    pipeline.create_topics(1).send_numbered(count, text="a" * size, producer=producer)
+    worker = pipeline.start(compression="zstd")
+
+    worker.wait_for_metric("durula_dead_letters_total", count)
+    assert worker.peak_memory() < count * size

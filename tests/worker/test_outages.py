@@ -8,6 +8,7 @@ from tests.worker.brokers import JOIN_GROUP, OFFSET_COMMIT, PRODUCE, Tansu, wait
 from tests.worker.pipelines import SHORT_SESSION, Pipeline, patched
 
 NOT_LEADER, NOT_ENOUGH_REPLICAS, TOPIC_AUTHORIZATION_FAILED, GROUP_AUTHORIZATION_FAILED = 6, 19, 29, 30
+INVALID_SESSION_TIMEOUT = 26
 
 
 def test_broker_paused_for_30_seconds(pausable):
@@ -79,12 +80,31 @@ def test_refused_group_ends_the_worker(faulty, refused):
     assert "Stopping: [Error 30] GroupAuthorizationFailedError" in worker.log
 
 
+def test_refused_session_timeout_names_the_setting(faulty):
+    faulty.create_topics(1).broker.answer(JOIN_GROUP, *[INVALID_SESSION_TIMEOUT] * 10)
+    worker = faulty.start()
+
+    assert worker.exit_status() == 1
+    assert "DURULA_SESSION_TIMEOUT" in worker.log
+
+
 def test_passing_produce_errors_are_retried_in_order(faulty):
     faulty.create_topics().send_numbered(3000)
     faulty.broker.answer(PRODUCE, 0, NOT_LEADER, NOT_ENOUGH_REPLICAS, 0, NOT_ENOUGH_REPLICAS)
     worker = faulty.start()
     assert faulty.assert_all_arrive() == 0
     assert "retrying" in worker.log
+
+
+def test_produce_rejected_after_sigterm_is_no_clean_stop(faulty):
+    faulty.create_topics(1).send_numbered(100)
+    faulty.broker.answer(PRODUCE, *[NOT_ENOUGH_REPLICAS] * 25, TOPIC_AUTHORIZATION_FAILED)
+    worker = faulty.start()
+    worker.wait_for_log("retrying")
+
+    assert worker.terminate() == 1
+    assert worker.log.index("Stopping on a signal") < worker.log.index("the broker refused records")
+    assert faulty.committed() == 0
 
 
 def test_delivery_has_a_deadline(faulty):

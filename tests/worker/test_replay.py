@@ -67,3 +67,15 @@ def test_replay_without_its_topic_or_its_broker_fails_in_one_line(pipeline, duru
         assert done.returncode == 2
         assert done.stderr.startswith(f"durula: {message}")
         assert done.stderr.count("\n") == 1
+
+
+def test_replay_to_the_wrong_topic_uses_up_no_dead_letter(faulty, durula, replay):
+    faulty.create_topics(1).send_numbered(5)
+    faulty.start(text_field="body")
+    faulty.dead_letters(5)
+    faulty.producer.produce(faulty.dead, b"a stray record")
+    faulty.producer.flush()
+
+    mistaken = durula("replay", env=environment(faulty.settings | {"input_topic": faulty.output}))
+    assert "5 skipped: from another input topic" in mistaken.stdout
+    assert replay(faulty).startswith(f"5 sent back to {faulty.input}\n")
