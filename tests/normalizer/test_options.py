@@ -24,8 +24,8 @@ def test_case(case, written):
 
 
 def test_lower_dots_the_i_of_foreign_words_alone():
-    post = "Intel ve IBM, Irak ile Isparta için IMF'ye ISI verisi verdi MI"
-    lowered = "intel ve ibm, ırak ile ısparta için imf'ye ısı verisi verdi mi"
+    post = "Intel ve IBM, Irak ile Isparta için IMF'ye ISI verisi aldı MI"
+    lowered = "intel ve ibm, ırak ile ısparta için imf'ye ısı verisi aldı mı"
     assert Normalizer.load(case="lower").normalize(post).text == lowered
 
 
