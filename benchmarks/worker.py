@@ -6,7 +6,6 @@ python -m benchmarks.worker POSTS [--only throughput members latency idle memory
 import argparse
 import itertools
 import random
-import re
 import statistics
 import tempfile
 import time
@@ -45,12 +44,6 @@ def _cpu_seconds(worker):
     return worker.metric("process_cpu_seconds_total")
 
 
-def _megabytes(worker, kind="Rss"):
-    """`Pss` divides the pages that processes share among them."""
-    totals = Path(f"/proc/{worker.process.pid}/smaps_rollup").read_text()
-    return int(re.search(rf"^{kind}: +(\d+) kB", totals, re.MULTILINE)[1]) * 1024 / 1e6
-
-
 def measure_members(posts, members):
     """Give each member every post once, from a cold cache, and fail unless all come out. Start-up is not counted.
 
@@ -72,7 +65,7 @@ def measure_members(posts, members):
             messages = wait_until(reader.take, f"{len(posts) * members - len(ids):,} more results")
             ids.update(orjson.loads(message.value())["id"] for message in messages)
         return [
-            (len(posts) / (_cpu_seconds(worker) - start), _megabytes(worker), _megabytes(worker, "Pss"))
+            (len(posts) / (_cpu_seconds(worker) - start), worker.megabytes(), worker.megabytes("Pss"))
             for worker, start in zip(workers, before, strict=True)
         ]
 
@@ -125,7 +118,7 @@ def memory_megabytes(posts, count, samples=10):
                 pipeline.producer.flush(PATIENCE_SECONDS)
                 worker.wait_for_metric("durula_posts_total", number + 1)
             if at_step:
-                sizes.append(_megabytes(worker))
+                sizes.append(worker.megabytes())
     return sizes
 
 

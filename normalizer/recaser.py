@@ -6,7 +6,7 @@ from normalizer import turkish
 from normalizer.bigrams import Bigrams
 from normalizer.candidate import Candidate
 from normalizer.lexicon import ACRONYM, FOREIGN, SHARED, STANDARD, Lexicon
-from normalizer.orthography import restore_marks
+from normalizer.orthography import dotted_form, restore_marks
 from normalizer.result import Case
 from normalizer.tokenizer import before_apostrophe
 from normalizer.tokens import (
@@ -109,8 +109,8 @@ class Recaser:
         stem = before_apostrophe(typed)
         if not stem.isascii() or self._stem_length(form := turkish.lower(stem)) or form in turkish.QUESTIONS:
             return text
-        is_foreign = self._traits[self._lexicon.word_id(stem.lower())] & (FOREIGN | SHARED)
-        return stem.lower() + text[len(stem) :] if is_foreign else text
+        dotted = dotted_form(stem)
+        return dotted + text[len(stem) :] if self._traits[self._lexicon.word_id(dotted)] & (FOREIGN | SHARED) else text
 
     def _verbatim(self, token: Token, choice: Candidate, place: int) -> str:
         """A dictionary's replacement, or a number with its suffix, keeps any capitals of its own."""

@@ -89,8 +89,10 @@ class Worker:
     def wait_for_partitions(self, count):
         self.wait_for(lambda: len(self.samples("durula_lag_records")) == count, f"{count} partitions")
 
-    def peak_memory(self):
-        return int(re.search(r"VmHWM:\s+(\d+) kB", Path(f"/proc/{self.process.pid}/status").read_text())[1]) * 1024
+    def megabytes(self, kind="Rss"):
+        """`Pss` divides the pages that processes share among them, and `VmHWM` is the peak of `Rss`."""
+        totals = "".join(Path(f"/proc/{self.process.pid}/{name}").read_text() for name in ("smaps_rollup", "status"))
+        return int(re.search(rf"^{kind}:\s+(\d+) kB", totals, re.MULTILINE)[1]) * 1024 / 1e6
 
     def exit_status(self, timeout=PATIENCE_SECONDS):
         return self.process.wait(timeout)

@@ -164,4 +164,4 @@ def test_a_backlog_of_large_compressed_records_is_unpacked_a_little_at_a_time(pi
     worker = pipeline.start(compression="zstd")
 
     worker.wait_for_metric("durula_dead_letters_total", count)
-    assert worker.peak_memory() < count * size
+    assert worker.megabytes("VmHWM") < count * size / 1e6
