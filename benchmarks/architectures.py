@@ -7,12 +7,12 @@ from tempfile import TemporaryDirectory
 
 from benchmarks.accuracy import CLEAN, MIXED, TEST2019, TWEETS
 from benchmarks.report import SHARED, print_markdown
-from normalizer import turkish
-from normalizer.seq2seq import Seq2Seq
-from normalizer.training.labelled import read_gold_posts
-from normalizer.training.pipeline import DEFAULT_EXAMPLES, open_stages
-from normalizer.training.seq2seq import ARCHITECTURES, train_seq2seq
-from normalizer.training.stages import Recipe
+from durula.normalizer import turkish
+from durula.normalizer.seq2seq import Seq2Seq
+from durula.training.data.labelled import read_gold_posts
+from durula.training.neural.seq2seq import ARCHITECTURES, train_seq2seq
+from durula.training.pipeline import DEFAULT_EXAMPLES, open_stages
+from durula.training.stages import Recipe
 
 
 def measure(architecture, examples, count, pairs):

@@ -14,14 +14,14 @@ from importlib.metadata import version
 
 
 def _durula_batch():
-    from normalizer import Normalizer
+    from durula.normalizer import Normalizer
 
     normalizer = Normalizer.load()
     return lambda posts: [result.text for result in normalizer.normalize_batch(posts)]
 
 
 def _durula():
-    from normalizer import Normalizer
+    from durula.normalizer import Normalizer
 
     normalize = Normalizer.load().normalize
     return lambda post: normalize(post).text

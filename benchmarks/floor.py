@@ -11,8 +11,8 @@ import sys
 from pathlib import Path
 
 from benchmarks.accuracy import CLEAN, MIXED, TEST2019, TWEETS
-from normalizer import Normalizer
-from normalizer.evaluation import evaluate
+from durula.normalizer import Normalizer
+from durula.normalizer.evaluation import evaluate
 
 # About a point under what the shipped bundle scores: a guard against falling back.
 LEAST_ERR = {(TEST2019, "caseless"): 82.5, (TEST2019, "cased"): 78, (TWEETS, "caseless"): 86}
@@ -34,7 +34,7 @@ def checks(shared):
         _, *cases = csv.reader(file, delimiter="\t", quoting=csv.QUOTE_NONE)
     right = sum(normalizer.normalize(text).text == wanted for _, text, wanted in cases)
     yield right >= LEAST_CASES, f"{right} of {len(cases)} cases are right, at least {LEAST_CASES}"
-    command = shlex.join([sys.executable, "-m", "worker", "normalize"])
+    command = shlex.join([sys.executable, "-m", "durula.cli", "normalize"])
     scorer = [sys.executable, shared / "tools/score.py", shared / "gold" / TEST2019, "--run", command]
     reference = json.loads(subprocess.run(scorer, stdout=subprocess.PIPE, check=True).stdout)
     yield all(scores[TEST2019][case] == figures for case, figures in reference.items()), "the reference scorer agrees"

@@ -15,7 +15,7 @@ from pathlib import Path
 
 from benchmarks import accuracy, contenders, worker
 from benchmarks.report import SHARED, print_markdown, read_posts
-from normalizer import Normalizer, turkish
+from durula.normalizer import Normalizer, turkish
 
 # It takes a minute for these.
 _ZEMBEREK_POSTS = 1000
@@ -28,7 +28,7 @@ def run_command(posts, *options):
         file.writelines(f"{post}\n" for post in posts)
         file.flush()
         before, started = _children_cpu_seconds(), time.perf_counter()
-        command = [sys.executable, "-m", "worker", "normalize", file.name, *options]
+        command = [sys.executable, "-m", "durula.cli", "normalize", file.name, *options]
         subprocess.run(command, stdout=subprocess.DEVNULL, check=True)
         return _children_cpu_seconds() - before, time.perf_counter() - started
 

@@ -3,8 +3,10 @@ FROM python:3.11-slim-bookworm AS build
 ARG VENV=/opt/durula
 WORKDIR /src
 COPY pyproject.toml constraints.txt README.md LICENSE NOTICE ./
+COPY cli cli
 COPY normalizer normalizer
 COPY schemas schemas
+COPY training training
 COPY worker worker
 RUN python -m venv "$VENV"
 RUN "$VENV/bin/pip" install --no-cache-dir -c constraints.txt .

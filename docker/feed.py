@@ -6,8 +6,8 @@ import time
 import orjson
 from confluent_kafka import Producer
 
-from worker.demo import SAMPLE_POSTS
-from worker.settings import KafkaSettings
+from durula.cli.demo.run import SAMPLE_POSTS
+from durula.worker.settings import KafkaSettings
 
 POSTS_PER_SECOND = 20
 

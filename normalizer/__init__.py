@@ -1,8 +1,9 @@
 """Turns noisy Turkish social-media text into standard Turkish."""
 
-from normalizer.bundle import BundleError
-from normalizer.dictionary_file import DictionaryError
-from normalizer.engine import Normalizer
-from normalizer.result import Edit, Explanation, Result
+from .bundle import BundleError
+from .dictionary_file import DictionaryError
+from .engine import Normalizer
+from .errors import DurulaError
+from .result import Edit, Explanation, Result
 
-__all__ = ["BundleError", "DictionaryError", "Edit", "Explanation", "Normalizer", "Result"]
+__all__ = ["BundleError", "DictionaryError", "DurulaError", "Edit", "Explanation", "Normalizer", "Result"]

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from normalizer import turkish
+from . import turkish
 
 PAD, START, END = "_", "^", "$"
 SYMBOLS = f"{PAD}{START}{END} '{turkish.LETTERS}"

@@ -2,8 +2,8 @@
 
 from math import exp, log, log1p
 
-from normalizer.bundle import Bundle
-from normalizer.lexicon import COUNT_FLOOR, COUNT_STEP, Lexicon
+from .bundle import Bundle
+from .lexicon import COUNT_FLOOR, COUNT_STEP, Lexicon
 
 GROUPS = 256
 # A slot of the hash table holds a mark of its pair's left word, then the pair's count in coarser steps than a word's.

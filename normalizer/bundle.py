@@ -8,12 +8,14 @@ import marisa_trie
 import numpy as np
 import orjson
 
+from .errors import DurulaError
+
 FORMAT_VERSION = 1
 MANIFEST = "manifest.json"
 SHIPPED = Path(__file__).parent / "model"
 
 
-class BundleError(ValueError):
+class BundleError(DurulaError):
     """The folder is not a whole bundle that this release can read."""
 
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from normalizer import turkish
+from . import turkish
 
 KEEP, ADD_LETTERS, SWAP_LETTERS, UNSTRETCH, APOSTROPHE, SPLIT, EXPAND, RESPELL = KINDS = range(8)
 

@@ -4,12 +4,12 @@ from functools import cache
 from math import exp
 from operator import add
 
-from normalizer import turkish
-from normalizer.bigrams import Bigrams
-from normalizer.bundle import Bundle
-from normalizer.candidate import KEEP, Candidate
-from normalizer.lexicon import BREAK_WORD, Lexicon
-from normalizer.tokens import AFTER_A_WORD, ANY_NOISE, FOREIGN_WORD, HABITS, HAS_CHOICE, LOWER, QUESTION, TITLE, Token
+from . import turkish
+from .bigrams import Bigrams
+from .bundle import Bundle
+from .candidate import KEEP, Candidate
+from .lexicon import BREAK_WORD, Lexicon
+from .tokens import AFTER_A_WORD, ANY_NOISE, FOREIGN_WORD, HABITS, HAS_CHOICE, LOWER, QUESTION, TITLE, Token
 
 _BESIDE_FOREIGN, _BEFORE_MARK, _CAPITAL_INSIDE, _ALL_CAPITALS, MISSED = (HABITS + 1 << bit for bit in range(5))
 _OPENS_IN_LOWER_CASE, _ENDS_IN_FULL_STOP, _MUCH_NOISE = (MISSED << bit for bit in range(1, 4))

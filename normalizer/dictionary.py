@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable
 
-from normalizer import tokenizer, turkish
-from normalizer.candidate import KEEP, RESPELL
-from normalizer.dictionary_file import Entries
-from normalizer.lexicon import STANDARD, Lexicon
-from normalizer.orthography import dotted_form, to_form
-from normalizer.tokens import AFTER_A_WORD, ANYWHERE, LISTED, TURKISH_WORD, Token, starts_of
+from . import tokenizer, turkish
+from .candidate import KEEP, RESPELL
+from .dictionary_file import Entries
+from .lexicon import STANDARD, Lexicon
+from .orthography import dotted_form, to_form
+from .tokens import AFTER_A_WORD, ANYWHERE, LISTED, TURKISH_WORD, Token, starts_of
 
 
 class Dictionary:

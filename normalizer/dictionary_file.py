@@ -5,8 +5,9 @@ import hashlib
 import re
 from pathlib import Path
 
-from normalizer import tokenizer, turkish
-from normalizer.orthography import compose, dotted_form, to_form
+from . import tokenizer, turkish
+from .errors import DurulaError
+from .orthography import compose, dotted_form, to_form
 
 MAX_BYTES = 50_000_000
 MAX_PHRASE_TOKENS = 12
@@ -18,7 +19,7 @@ Key = tuple[str, ...]
 Entries = dict[Key, str | None]
 
 
-class DictionaryError(ValueError):
+class DictionaryError(DurulaError):
     """The dictionary file cannot be used. The message names the line."""
 
 

@@ -1,6 +1,5 @@
 """The normalizer: read, choose in context, recase."""
 
-import gc
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -8,19 +7,20 @@ from pathlib import Path
 from time import perf_counter
 from typing import Any, get_args
 
-from normalizer import methods as method_names
-from normalizer.bundle import SHIPPED, Bundle, read_manifest
-from normalizer.candidate import KEEP
-from normalizer.context import Choice, Context
-from normalizer.dictionary import Dictionary
-from normalizer.dictionary_file import Entries, read_dictionary
-from normalizer.explain import explanations
-from normalizer.fallback import Fallback
-from normalizer.lexicon import Lexicon
-from normalizer.merges import Merges
-from normalizer.reader import Reader
-from normalizer.recaser import CAREFUL, Recaser, manner_of
-from normalizer.result import (
+from . import methods as method_names
+from .bundle import SHIPPED, Bundle, read_manifest
+from .candidate import KEEP
+from .context import Choice, Context
+from .dictionary import Dictionary
+from .dictionary_file import Entries, read_dictionary
+from .errors import DurulaError
+from .explain import explanations
+from .fallback import Fallback
+from .lexicon import Lexicon
+from .merges import Merges
+from .reader import Reader
+from .recaser import CAREFUL, Recaser, manner_of
+from .result import (
     DEFAULT_MIN_CONFIDENCE,
     Case,
     Edit,
@@ -31,7 +31,7 @@ from normalizer.result import (
     Usage,
     apply_edits,
 )
-from normalizer.tokens import (
+from .tokens import (
     FOREIGN_WORD,
     HAS_CHOICE,
     LISTED,
@@ -51,7 +51,8 @@ _NO_CHOICES: dict[int, Choice] = {}
 
 @dataclass(frozen=True)
 class Options:
-    model: Path
+    # None is the shipped bundle, wherever the package is installed.
+    model: Path | None
     case: Case
     min_confidence: float
     methods: int
@@ -75,7 +76,7 @@ class Normalizer:
 
     def __init__(self, options: Options, model: Model | None = None, usage: Usage | None = None) -> None:
         self._options = options
-        self._model = model = model or Model(options.model)
+        self._model = model = model or Model(options.model or SHIPPED)
         self.model_id, self.dictionary_id = model.id, options.dictionary_id
         self.lexicon = lexicon = model.lexicon
         self.usage = usage or Usage()
@@ -97,10 +98,10 @@ class Normalizer:
     ) -> "Normalizer":
         """Open the shipped bundle, or the one in `model`. `methods` limits whose candidates can be chosen."""
         if case not in get_args(Case):
-            raise ValueError(f"case must be one of {', '.join(get_args(Case))}")
+            raise DurulaError(f"case must be one of {', '.join(get_args(Case))}")
         if not 0 <= min_confidence <= 1:
-            raise ValueError("min_confidence must be from 0 to 1")
-        folder = SHIPPED if model is None else Path(model).resolve()
+            raise DurulaError("min_confidence must be from 0 to 1")
+        folder = None if model is None else Path(model).resolve()
         listed = () if dictionary is None else read_dictionary(Path(dictionary))
         return cls(Options(folder, case, min_confidence, method_names.mask_of(methods), *listed))
 
@@ -121,16 +122,8 @@ class Normalizer:
             raise TypeError("normalize_batch takes a list of posts; call normalize for one")
         texts = list(texts)
         results = []
-        # A batch makes many objects and no cycles, and the collector would spend a sixth of its time to learn that.
-        collecting = gc.isenabled()
-        if collecting:
-            gc.disable()
-        try:
-            for start in range(0, len(texts), _POSTS_AT_ONCE):
-                results += self._normalize_all(texts[start : start + _POSTS_AT_ONCE])
-        finally:
-            if collecting:
-                gc.enable()
+        for start in range(0, len(texts), _POSTS_AT_ONCE):
+            results += self._normalize_all(texts[start : start + _POSTS_AT_ONCE])
         for text, result, spans in zip(texts, results, protected, strict=True) if protected else ():
             if spans:
                 result.edits = _outside(result.edits, spans)

@@ -7,10 +7,11 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from normalizer import turkish
+from . import turkish
+from .errors import DurulaError
 
 if TYPE_CHECKING:
-    from normalizer.engine import Normalizer
+    from .engine import Normalizer
 
 # The gold sets disagree on circumflexes and on the shape of an apostrophe.
 _IGNORED_MARKS = str.maketrans("âîûÂÎÛ’‘", "aiuAİU''")
@@ -37,9 +38,9 @@ def read_gold(path: Path) -> list[list[Unit]]:
         elif posts[-1]:
             posts[-1][-1].raw.extend(raw.split())
         else:
-            raise ValueError(f"{path}, line {number}: expected a token, a tab and its right form")
+            raise DurulaError(f"{path}, line {number}: expected a token, a tab and its right form")
     if not any(posts):
-        raise ValueError(f"{path} holds no posts")
+        raise DurulaError(f"{path} holds no posts")
     return [post for post in posts if post]
 
 

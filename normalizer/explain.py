@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from math import exp
 
-from normalizer.context import Choice
-from normalizer.methods import names_of
-from normalizer.result import Edit, Explanation, Proposal
-from normalizer.tokens import ANYWHERE, Token, starts_of
+from .context import Choice
+from .methods import names_of
+from .result import Edit, Explanation, Proposal
+from .tokens import ANYWHERE, Token, starts_of
 
 
 def explanations(

@@ -8,12 +8,12 @@ from itertools import chain
 import numpy as np
 from rapidfuzz.distance import Levenshtein
 
-from normalizer import methods, turkish
-from normalizer.candidate import KEEP, Candidate, kind_of
-from normalizer.keyboard import Q_NEIGHBOURS
-from normalizer.lexicon import STANDARD, Lexicon, shortened_keys
-from normalizer.seq2seq import Readings, Seq2Seq
-from normalizer.sessions import open_session
+from . import methods, turkish
+from .candidate import KEEP, Candidate, kind_of
+from .keyboard import Q_NEIGHBOURS
+from .lexicon import STANDARD, Lexicon, shortened_keys
+from .seq2seq import Readings, Seq2Seq
+from .sessions import open_session
 
 # Candidates less likely than this, in nats, are dropped: context all but never rescues them.
 MIN_SCORE = -3.2

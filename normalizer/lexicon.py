@@ -4,9 +4,9 @@ from collections.abc import Callable
 from functools import lru_cache
 from zlib import crc32
 
-from normalizer.bundle import Bundle
-from normalizer.candidate import KEEP, Candidate
-from normalizer.morphology import Morphology
+from .bundle import Bundle
+from .candidate import KEEP, Candidate
+from .morphology import Morphology
 
 STANDARD, FOREIGN, SHARED, ACRONYM, ABBREVIATION = (1 << bit for bit in range(5))
 # What the context model sees for a sentence break, a pause and a number.

@@ -4,12 +4,12 @@ import math
 from dataclasses import replace
 from typing import NamedTuple
 
-from normalizer import methods, turkish
-from normalizer.bundle import Bundle
-from normalizer.candidate import RESPELL
-from normalizer.lexicon import COUNT_STEP, FOREIGN, STANDARD, Lexicon
-from normalizer.numbers import number_suffix
-from normalizer.tokens import AFTER_A_WORD, ANYWHERE, HAS_CHOICE, LOWER, MAY_JOIN, TURKISH_WORD, UPPER, Token, starts_of
+from . import methods, turkish
+from .bundle import Bundle
+from .candidate import RESPELL
+from .lexicon import COUNT_STEP, FOREIGN, STANDARD, Lexicon
+from .numbers import number_suffix
+from .tokens import AFTER_A_WORD, ANYWHERE, HAS_CHOICE, LOWER, MAY_JOIN, TURKISH_WORD, UPPER, Token, starts_of
 
 AFTER_NUMBER, AFTER_NAME, AFTER_WORD = range(3)
 _NAME_CHANCE = 60

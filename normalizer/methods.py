@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable
 
+from .errors import DurulaError
+
 METHODS = (
     "replacement",
     "diacritics",
@@ -22,7 +24,7 @@ REPLACEMENT, DIACRITICS, VOWELS, ACCENT, SPELLING, NAMES, SPACING, EMBEDDING, SM
 def mask_of(names: Iterable[str]) -> int:
     names = set(names)
     if unknown := sorted(names - BIT.keys()):
-        raise ValueError(f"unknown method {unknown[0]!r}; the methods are {', '.join(METHODS)}")
+        raise DurulaError(f"unknown method {unknown[0]!r}; the methods are {', '.join(METHODS)}")
     return sum(BIT[name] for name in names)
 
 

@@ -2,8 +2,8 @@
 
 import re
 
-from normalizer import turkish
-from normalizer.lexicon import FOREIGN, Lexicon
+from . import turkish
+from .lexicon import FOREIGN, Lexicon
 
 _ONES = ["sıfır", "bir", "iki", "üç", "dört", "beş", "altı", "yedi", "sekiz", "dokuz"]
 _TENS = ["", "on", "yirmi", "otuz", "kırk", "elli", "altmış", "yetmiş", "seksen", "doksan"]

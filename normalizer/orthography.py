@@ -5,8 +5,8 @@ import unicodedata
 
 from rapidfuzz.distance import Levenshtein
 
-from normalizer import turkish
-from normalizer.tokenizer import APOSTROPHES
+from . import turkish
+from .tokenizer import APOSTROPHES
 
 MAX_FORM_LENGTH = 40
 _LONGEST_COMPOSED = 500

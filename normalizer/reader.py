@@ -5,17 +5,17 @@ from collections.abc import Sequence
 from itertools import chain
 from time import perf_counter
 
-from normalizer import candidate as kinds
-from normalizer import lexicon as words
-from normalizer import methods, numbers, orthography, tokenizer, tokens, turkish
-from normalizer.candidate import Candidate
-from normalizer.dictionary import Dictionary
-from normalizer.fallback import Fallback
-from normalizer.lexicon import Lexicon
-from normalizer.merges import Merges
-from normalizer.recaser import Recaser
-from normalizer.result import Usage
-from normalizer.tokens import AFTER_A_WORD, AFTER_ABBREVIATION, OPEN, START, Token
+from . import candidate as kinds
+from . import lexicon as words
+from . import methods, numbers, orthography, tokenizer, tokens, turkish
+from .candidate import Candidate
+from .dictionary import Dictionary
+from .fallback import Fallback
+from .lexicon import Lexicon
+from .merges import Merges
+from .recaser import Recaser
+from .result import Usage
+from .tokens import AFTER_A_WORD, AFTER_ABBREVIATION, OPEN, START, Token
 
 # Measured in characters, so that long chunks cannot make it large.
 CACHE_SIZE = 1_000_000

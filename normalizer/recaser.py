@@ -2,14 +2,14 @@
 
 from rapidfuzz.distance import Levenshtein
 
-from normalizer import turkish
-from normalizer.bigrams import Bigrams
-from normalizer.candidate import Candidate
-from normalizer.lexicon import ACRONYM, FOREIGN, SHARED, STANDARD, Lexicon
-from normalizer.orthography import dotted_form, restore_marks
-from normalizer.result import Case
-from normalizer.tokenizer import before_apostrophe
-from normalizer.tokens import (
+from . import turkish
+from .bigrams import Bigrams
+from .candidate import Candidate
+from .lexicon import ACRONYM, FOREIGN, SHARED, STANDARD, Lexicon
+from .orthography import dotted_form, restore_marks
+from .result import Case
+from .tokenizer import before_apostrophe
+from .tokens import (
     ANY_NOISE,
     ANYWHERE,
     AT_START,

@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from normalizer import alphabet
-from normalizer.sessions import open_session
+from . import alphabet
+from .sessions import open_session
 
 READINGS = 4
 _MAX_BATCH = 64

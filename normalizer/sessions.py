@@ -1,9 +1,15 @@
 """Opens an ONNX graph."""
 
-import onnxruntime
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    import onnxruntime
 
 
-def open_session(graph: bytes) -> onnxruntime.InferenceSession:
+def open_session(graph: bytes) -> "onnxruntime.InferenceSession":
+    # Imported here, so that a program that only reads feeds or results does not load it.
+    import onnxruntime
+
     # One thread: these graphs are too small to gain from more, and idle pool threads spin.
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from normalizer.candidate import Candidate
-from normalizer.result import Method
-from normalizer.tokenizer import before_apostrophe
+from .candidate import Candidate
+from .result import Method
+from .tokenizer import before_apostrophe
 
 LOWER, TITLE, UPPER, MIXED = range(4)
 

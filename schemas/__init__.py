@@ -1,5 +1,5 @@
 """Messages: posts in, one reader per feed; results and dead letters out, with their JSON Schemas."""
 
-from schemas.post import REASONS, Post, Reason, UnreadableRecord
+from .post import REASONS, Post, Reason, UnreadableRecord
 
 __all__ = ["REASONS", "Post", "Reason", "UnreadableRecord"]

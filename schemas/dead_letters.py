@@ -7,8 +7,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import cast
 
-from schemas.post import REASONS, Reason
-from schemas.records import Origin
+from .post import REASONS, Reason
+from .records import Origin
 
 Header = tuple[str, bytes]
 

@@ -8,7 +8,7 @@ from typing import Any, NoReturn
 
 import orjson
 
-from schemas.post import Post, UnreadableRecord
+from .post import Post, UnreadableRecord
 
 Document = dict[str, Any]
 Extractor = Callable[[Document], Post]

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, get_args
 
-from normalizer.result import Span
+from ..normalizer.result import Span
 
 Reason = Literal[
     "not_utf8",

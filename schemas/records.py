@@ -4,8 +4,8 @@ from typing import Literal, TypedDict, get_args
 
 import orjson
 
-from normalizer.result import Result
-from schemas.post import Post
+from ..normalizer.result import Result
+from .post import Post
 
 Status = Literal["normalized", "unchanged", "foreign", "deleted", "not_a_post"]
 STATUSES: tuple[Status, ...] = get_args(Status)

@@ -21,7 +21,7 @@ for _name in [name for name in os.environ if name.startswith("DURULA_") and not 
 
 @pytest.fixture(scope="session")
 def durula_command():
-    return [sys.executable, "-m", "worker"]
+    return [sys.executable, "-m", "durula.cli"]
 
 
 @pytest.fixture
@@ -48,7 +48,7 @@ def shipped_schema():
     """Give the validator of a JSON Schema in the package, by its name: `result` or `dead-letter`."""
 
     def validator(name):
-        schema = json.loads(files("schemas").joinpath(f"json/{name}.schema.json").read_bytes())
+        schema = json.loads(files("durula.schemas").joinpath(f"json/{name}.schema.json").read_bytes())
         Draft202012Validator.check_schema(schema)
         return Draft202012Validator(schema)
 

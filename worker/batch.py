@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 
 from aiokafka import AIOKafkaConsumer, ConsumerRecord, TopicPartition
 
-from schemas import Reason
-from schemas.dead_letters import DeadLetter, Header
-from schemas.records import Origin
+from ..schemas import Reason
+from ..schemas.dead_letters import DeadLetter, Header
+from ..schemas.records import Origin
 
 # The event loop waits while a batch is normalized, so these two bound latency, memory and the time to stop.
 MAX_BATCH_RECORDS = 1000

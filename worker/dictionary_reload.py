@@ -4,9 +4,9 @@ import asyncio
 import logging
 from pathlib import Path
 
-from normalizer import DictionaryError
-from worker.metrics import Metrics
-from worker.processor import Processor
+from ..normalizer import DictionaryError
+from .monitoring.metrics import Metrics
+from .processor import Processor
 
 log = logging.getLogger(__name__)
 

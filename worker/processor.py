@@ -7,14 +7,14 @@ from dataclasses import replace
 
 from aiokafka import ConsumerRecord
 
-from normalizer import Normalizer, Result
-from schemas import Post, UnreadableRecord
-from schemas.feeds import reader_for
-from schemas.records import result_record, status_of
-from worker.batch import Batch, Outgoing, dead_letter, origin_of
-from worker.failure import Failure
-from worker.metrics import Metrics
-from worker.settings import WorkerSettings
+from ..normalizer import Normalizer, Result
+from ..schemas import Post, UnreadableRecord
+from ..schemas.feeds import reader_for
+from ..schemas.records import result_record, status_of
+from .batch import Batch, Outgoing, dead_letter, origin_of
+from .failure import Failure
+from .monitoring.metrics import Metrics
+from .settings import WorkerSettings
 
 log = logging.getLogger(__name__)
 

@@ -12,20 +12,20 @@ from typing import Any, NoReturn, cast
 import faust
 from aiokafka.errors import InvalidSessionTimeoutError, KafkaError
 
-from normalizer import Normalizer
-from worker.batch import Batch
-from worker.cluster import Cluster
-from worker.delivery_report import DeliveryReport
-from worker.dictionary_reload import follow_dictionary, stamp_of
-from worker.failure import Failure
-from worker.faust_slices import SliceApp
-from worker.health import Health, serve_http
-from worker.logs import configure_logs, describe
-from worker.metrics import Metrics
-from worker.processor import Processor
-from worker.publisher import Publisher
-from worker.settings import PREFIX, WorkerSettings, variable_of
-from worker.stop_signal import StopSignal
+from ..normalizer import Normalizer
+from .batch import Batch
+from .dictionary_reload import follow_dictionary, stamp_of
+from .failure import Failure
+from .kafka.cluster import Cluster
+from .kafka.private.faust_slices import SliceApp
+from .kafka.publisher import Publisher
+from .monitoring.delivery_report import DeliveryReport
+from .monitoring.health import Health, serve_http
+from .monitoring.logs import configure_logs, describe
+from .monitoring.metrics import Metrics
+from .processor import Processor
+from .settings import PREFIX, WorkerSettings, variable_of
+from .stop_signal import StopSignal
 
 log = logging.getLogger(__name__)
 

@@ -17,9 +17,9 @@ from pydantic import (
 from pydantic.fields import FieldInfo
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
-from normalizer.result import DEFAULT_MIN_CONFIDENCE, Case
-from schemas.feeds import DEFAULT_MAX_TEXT_LENGTH, Feed
-from worker.failure import Failure
+from ..normalizer.result import DEFAULT_MIN_CONFIDENCE, Case
+from ..schemas.feeds import DEFAULT_MAX_TEXT_LENGTH, Feed
+from .failure import Failure
 
 PREFIX = "DURULA_"
 

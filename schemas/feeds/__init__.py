@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from typing import Literal
 
-from schemas.documents import decode, read_json
-from schemas.feeds import bluesky, mastodon, plain_json, x
-from schemas.post import Post, UnreadableRecord
+from ..documents import decode, read_json
+from ..post import Post, UnreadableRecord
+from . import bluesky, mastodon, plain_json, x
 
 Feed = Literal["json", "text", "x", "bluesky", "mastodon"]
 Reader = Callable[[bytes], Post]

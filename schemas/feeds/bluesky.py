@@ -3,9 +3,9 @@
 from bisect import bisect_left, bisect_right
 from itertools import accumulate
 
-from normalizer.result import Span
-from schemas.documents import Document, child, is_foreign_tag, text_of
-from schemas.post import Post, UnreadableRecord
+from ...normalizer.result import Span
+from ..documents import Document, child, is_foreign_tag, text_of
+from ..post import Post, UnreadableRecord
 
 _POSTS = "app.bsky.feed.post"
 

@@ -3,9 +3,9 @@
 import html
 import re
 
-from normalizer.result import Span
-from schemas.documents import Document, child, id_of, is_foreign_tag, parse_exactly, text_of, whole_characters
-from schemas.post import Post, UnreadableRecord
+from ...normalizer.result import Span
+from ..documents import Document, child, id_of, is_foreign_tag, parse_exactly, text_of, whole_characters
+from ..post import Post, UnreadableRecord
 
 # Servers sanitize content down to a few plain tags. Unlike `html.parser`, this takes linear time on any input.
 _TAG = re.compile(r'<(/?[a-zA-Z][a-zA-Z0-9]*+)(?:[^<>"]++|"[^"<]*+")*+>')

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from operator import methodcaller
 
-from schemas.documents import Document, Extractor, id_of, text_of
-from schemas.post import Post
+from ..documents import Document, Extractor, id_of, text_of
+from ..post import Post
 
 
 def extractor(text_field: str, id_field: str) -> Extractor:

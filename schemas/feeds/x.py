@@ -1,7 +1,7 @@
 """X API v2 and Twitter v1.1."""
 
-from schemas.documents import Document, child, id_of, is_foreign_tag, text_of
-from schemas.post import Post, UnreadableRecord
+from ..documents import Document, child, id_of, is_foreign_tag, text_of
+from ..post import Post, UnreadableRecord
 
 # What the streams send besides posts. Other records without text are refused, so that a wrong feed is noticed.
 _NOTICES = frozenset(

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from worker.settings import WorkerSettings, variable_of
+from durula.worker.settings import WorkerSettings, variable_of
 
 pytestmark = pytest.mark.programs
 
@@ -40,7 +40,9 @@ def test_the_build_stage_installs_a_working_command_from_what_it_copies(tmp_path
     shutil.rmtree(source)  # the image keeps the venv alone
     output = subprocess.check_output([venv / "bin/durula", "normalize"], input=b"cok guzel", cwd=tmp_path)
     assert output.decode() == "Çok güzel\n"
-    subprocess.run([venv / "bin/python", "-c", "import worker.service, worker.demo"], cwd=tmp_path, check=True)
+    subprocess.run(
+        [venv / "bin/python", "-c", "import durula.worker.service, durula.cli.demo.run"], cwd=tmp_path, check=True
+    )
 
 
 def test_every_port_is_on_loopback(services):

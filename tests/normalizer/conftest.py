@@ -1,6 +1,6 @@
 import pytest
 
-from normalizer import Normalizer
+from durula.normalizer import Normalizer
 
 
 @pytest.fixture(scope="session")

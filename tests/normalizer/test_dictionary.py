@@ -1,6 +1,6 @@
 import pytest
 
-from normalizer import DictionaryError
+from durula.normalizer import DictionaryError
 
 LINES = "trendyol\tTrendyol\ncok\tcok\nılık\tsıcak\nist hvl\tİstanbul Havalimanı\nayfon\tiPhone\nak\tAK\nb2b\tB2B\n"
 LINES += 'abd\tABD\namerika\tABD\nZorbitel\tZorbitel\ndr.\tdoktor\nali\tAli\nhg\t"hoş geldin, dostum"\n'

@@ -1,6 +1,6 @@
 import pytest
 
-from normalizer.evaluation import read_gold, score
+from durula.normalizer.evaluation import read_gold, score
 
 GOLD = "slm\tSelam\nbirsey\tbir şey\n@ali\t@ali\nvar\tvar\n\nhiç\tHiçbir\nbir\t\nyer\tyer\ncok\tçok\n"
 

@@ -4,8 +4,8 @@ from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 
 import pytest
 
-from normalizer import BundleError, Normalizer, reader
-from normalizer.bundle import SHIPPED
+from durula.normalizer import BundleError, Normalizer, reader
+from durula.normalizer.bundle import SHIPPED
 
 POST = "COK guzel, yarin ankaraya Gidiyom @Ali"
 POSTS = [f"{word} bugun gelemiycekmis{'s' * number}" for number in range(40) for word in ("slm", "Ayse", "su")]

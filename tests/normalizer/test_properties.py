@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from normalizer import Normalizer, reader
-from normalizer.tokenizer import tokenize
+from durula.normalizer import Normalizer, reader
+from durula.normalizer.tokenizer import tokenize
 
 PROTECTED = [
     "https://ornek.com/cok-guzel?sey=1",

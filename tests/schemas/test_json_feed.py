@@ -8,9 +8,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from schemas import REASONS, UnreadableRecord
-from schemas.feeds import Feed, reader_for
-from schemas.records import result_record
+from durula.schemas import REASONS, UnreadableRecord
+from durula.schemas.feeds import Feed, reader_for
+from durula.schemas.records import result_record
 
 read = reader_for("json")
 

@@ -5,12 +5,12 @@ from typing import get_args
 
 import pytest
 
-from normalizer import Normalizer
-from normalizer.result import Method
-from schemas import REASONS
-from schemas.dead_letters import DeadLetter, original_headers
-from schemas.feeds import reader_for
-from schemas.records import STATUSES, Origin, result_record
+from durula.normalizer import Normalizer
+from durula.normalizer.result import Method
+from durula.schemas import REASONS
+from durula.schemas.dead_letters import DeadLetter, original_headers
+from durula.schemas.feeds import reader_for
+from durula.schemas.records import STATUSES, Origin, result_record
 
 ORIGIN = Origin(topic="posts.raw", partition=2, offset=7)
 

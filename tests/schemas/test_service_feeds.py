@@ -8,8 +8,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from schemas import UnreadableRecord
-from schemas.feeds import reader_for
+from durula.schemas import UnreadableRecord
+from durula.schemas.feeds import reader_for
 
 POSTS = "app.bsky.feed.post"
 URI = f"at://did:plc:abc/{POSTS}/3k"

@@ -1,6 +1,6 @@
 import random
 
-from normalizer import Normalizer
+from durula.normalizer import Normalizer
 
 FRAMES = ["bugün {} yüzünden geç kaldım", "yine {} çıktı karşıma", "bence {} iyi değil", "dün {} konuştuk biraz"]
 

@@ -4,17 +4,17 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from normalizer import turkish
-from normalizer.seq2seq import Seq2Seq
-from normalizer.training.accent import spoken_spellings
-from normalizer.training.alignment import align
-from normalizer.training.automata import character_model, word_trie
-from normalizer.training.channel import Weights, edit_costs, learn_channel
-from normalizer.training.decoder import channel_cost, decode, phrase_table
-from normalizer.training.embeddings import sim_costs, skeletons
-from normalizer.training.examples import Examples
-from normalizer.training.noise import NoiseSampler
-from normalizer.training.seq2seq import ARCHITECTURES, train_seq2seq
+from durula.normalizer import turkish
+from durula.normalizer.seq2seq import Seq2Seq
+from durula.training.channel.accent import spoken_spellings
+from durula.training.channel.alignment import align
+from durula.training.channel.automata import character_model, word_trie
+from durula.training.channel.channel import Weights, edit_costs, learn_channel
+from durula.training.channel.decoder import channel_cost, decode, phrase_table
+from durula.training.channel.embeddings import sim_costs, skeletons
+from durula.training.channel.noise import NoiseSampler
+from durula.training.neural.examples import Examples
+from durula.training.neural.seq2seq import ARCHITECTURES, train_seq2seq
 
 WORDS = dict.fromkeys(["geliyor", "gidiyor", "bakıyor", "biliyor", "selam", "çiçek", "kalem"], 10.0)
 PAIRS = [("geliyo", "geliyor"), ("gidiyo", "gidiyor"), ("bakıyo", "bakıyor"), ("slm", "selam"), ("cicek", "çiçek")]

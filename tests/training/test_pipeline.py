@@ -3,9 +3,9 @@ import subprocess
 
 import pytest
 
-from normalizer import Normalizer
-from normalizer.evaluation import evaluate
-from normalizer.training.pipeline import train
+from durula.normalizer import Normalizer
+from durula.normalizer.evaluation import evaluate
+from durula.training.pipeline import train
 
 
 @pytest.fixture(scope="module")

@@ -16,7 +16,7 @@ from prometheus_client.parser import text_string_to_metric_families
 
 from tests.worker.brokers import PATIENCE_SECONDS, Reader, wait_until
 
-DURULA = (sys.executable, "-m", "worker")
+DURULA = (sys.executable, "-m", "durula.cli")
 TEXT = "slm nasi gidiyo bugun hava cok guzel"
 # Tansu holds each join for half of the session timeout.
 SHORT_SESSION = 3
@@ -29,7 +29,7 @@ def environment(settings):
 
 def patched(code):
     """Give a `durula` command that runs this Python first, which is how a test makes the product itself fail."""
-    return (sys.executable, "-c", f"{code}\nfrom worker.cli import main\nmain()")
+    return (sys.executable, "-c", f"{code}\nfrom durula.cli.main import main\nmain()")
 
 
 class Worker:

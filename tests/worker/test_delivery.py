@@ -11,7 +11,7 @@ from tests.worker.pipelines import patched
 # Slows the real normalizer down, so that a signal or a rebalance comes in mid-backlog on any machine.
 SLOW = patched("""
 import time
-from normalizer import Normalizer
+from durula.normalizer import Normalizer
 real = Normalizer.normalize_batch
 Normalizer.normalize_batch = lambda self, texts, *rest: time.sleep(len(texts) / 2500) or real(self, texts, *rest)
 """)
@@ -68,7 +68,7 @@ def test_second_worker_joins_and_leaves(pipeline):
 
 def test_fatal_error_exits_non_zero_and_commits_nothing_unsent(faulty):
     command = patched("""
-from worker.processor import Processor
+from durula.worker.processor import Processor
 real = Processor.process
 def process(self, batch):
     if any(b"gizli" in record.value for record in batch.records):

@@ -39,7 +39,7 @@ def test_workers_go_on_in_a_group_whose_leader_has_left(pausable):
 def test_stuck_rebalance_fails_readiness(pipeline):
     stuck = patched("""
 import asyncio
-from worker.faust_slices import SliceConsumer
+from durula.worker.kafka.private.faust_slices import SliceConsumer
 real = SliceConsumer.hand_over
 async def hand_over(self):
     await real(self)

@@ -6,11 +6,11 @@ import logging
 import numpy as np
 from prometheus_client import CollectorRegistry, Histogram, generate_latest
 
-from normalizer import Normalizer
+from durula.normalizer import Normalizer
+from durula.worker.monitoring.health import Health
+from durula.worker.monitoring.logs import Formatter, Throttle
+from durula.worker.monitoring.metrics import STAGES, BatchHistogram, Metrics
 from tests.worker.pipelines import TEXT
-from worker.health import Health
-from worker.logs import Formatter, Throttle
-from worker.metrics import STAGES, BatchHistogram, Metrics
 
 
 def test_metrics_tell_what_was_delivered(faulty):

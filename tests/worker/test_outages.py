@@ -123,7 +123,7 @@ def test_sigterm_in_an_outage_ends_the_process_with_nothing_unsent_committed(pau
     worker = pausable.start(
         patched(f"""
 import os, signal, time
-from worker.processor import Processor
+from durula.worker.processor import Processor
 real = Processor._serialize
 def serialize(*arguments):
     os.kill({pausable.broker.process.pid}, signal.SIGSTOP)

@@ -7,7 +7,7 @@ import time
 
 import pytest
 
-from normalizer import Normalizer
+from durula.normalizer import Normalizer
 from tests.worker.brokers import PRODUCE
 from tests.worker.pipelines import TEXT, patched
 
@@ -92,7 +92,7 @@ def test_what_orjson_trips_on_is_normalized(faulty, shipped_schema):
 
 def test_exception_while_normalizing_costs_one_record(faulty):
     command = patched("""
-from normalizer import Normalizer
+from durula.normalizer import Normalizer
 real = Normalizer.normalize_batch
 def normalize_batch(self, texts, *rest):
     if "gizli bilgi" in texts:

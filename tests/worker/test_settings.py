@@ -5,12 +5,12 @@ from pathlib import Path
 
 import pytest
 
-from normalizer import Normalizer
+from durula.normalizer import Normalizer
+from durula.worker.failure import Failure
+from durula.worker.kafka.security import security_of
+from durula.worker.settings import WorkerSettings, read_settings, variable_of
 from tests.worker.brokers import free_port
 from tests.worker.pipelines import TEXT, environment
-from worker.failure import Failure
-from worker.security import security_of
-from worker.settings import WorkerSettings, read_settings, variable_of
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,1 @@
+"""The `durula` command: flags, files and exit statuses."""

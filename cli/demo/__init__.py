@@ -1,0 +1,1 @@
+"""`durula demo`: sample posts through the real worker, on an embedded broker."""

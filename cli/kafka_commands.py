@@ -1,0 +1,61 @@
+"""The commands that talk to Kafka."""
+
+import asyncio
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ..worker.settings import KafkaSettings, ModelSettings, WorkerSettings, read_settings
+from .exits import one_line_errors
+from .flags import with_flags
+from .options import EncodingOption
+
+app = typer.Typer()
+
+
+@app.command()
+@with_flags(WorkerSettings)
+def worker(**flags: object) -> None:
+    """Normalize the posts of a Kafka topic, until SIGTERM or Ctrl-C.
+
+    Every input record reaches the output topic or the dead-letter topic, at least once.
+    """
+    with one_line_errors():
+        settings = read_settings(WorkerSettings, flags)
+        from ..worker.service import run_worker
+
+        run_worker(settings)
+
+
+@app.command()
+@with_flags(ModelSettings)
+def demo(
+    file: Annotated[Path | None, typer.Argument(help="Your own posts, one a line.")] = None,
+    encoding: EncodingOption = "utf-8",
+    **flags: object,
+) -> None:
+    """Send sample posts, or your own, through the real worker on an embedded broker."""
+    from .demo.run import run_demo
+
+    with one_line_errors():
+        run_demo(file, encoding, read_settings(ModelSettings, flags))
+
+
+@app.command()
+@with_flags(KafkaSettings)
+def replay(**flags: object) -> None:
+    """Send dead letters back to the input topic, once their cause is mended.
+
+    It goes on from where the last replay ended, and stops at the end that it saw when it started.
+    """
+    from ..worker.kafka.replay import SENT, replay
+    from ..worker.monitoring.logs import configure_logs
+
+    with one_line_errors():
+        settings = read_settings(KafkaSettings, flags)
+        configure_logs(settings)
+        outcomes = asyncio.run(replay(settings))
+    typer.echo(f"{outcomes.pop(SENT, 0)} {SENT} to {settings.input_topic}")
+    for outcome, count in outcomes.items():
+        typer.echo(f"{count} {outcome}")

@@ -1,0 +1,53 @@
+"""The `durula` command."""
+
+import gc
+import io
+import os
+import sys
+from importlib import import_module
+from typing import Annotated
+
+import typer
+
+# Only the module of the command that was asked for is imported: Kafka's libraries take longer than a small file does.
+_COMMANDS_BY_MODULE = {
+    ".kafka_commands": ("worker", "demo", "replay"),
+    ".text_commands": ("normalize", "explain"),
+    ".model_commands": ("evaluate", "train", "learn"),
+}
+_OBJECTS_PER_COLLECTION = 50_000
+
+
+def main() -> None:
+    """Run the command that the arguments name."""
+    command = sys.argv[1] if len(sys.argv) > 1 else None
+    if command not in {"train", "learn"}:
+        # Normalizing multiplies no large matrices, and numpy's idle threads would spin on every core at start-up.
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # A batch makes many objects and no cycles, and the collector would spend a sixth of its time to learn that.
+    gc.set_threshold(_OBJECTS_PER_COLLECTION)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")
+    # Plain tracebacks, because rich ones can show local variables, and with them posts and passwords.
+    app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
+    app.callback()(_root)
+    wanted = [module for module, commands in _COMMANDS_BY_MODULE.items() if command in commands]
+    for module in wanted or _COMMANDS_BY_MODULE:
+        app.add_typer(import_module(module, __package__).app)
+    app(prog_name="durula")
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"durula {version('durula')}")
+        raise typer.Exit
+
+
+def _root(
+    _version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version and exit.")
+    ] = False,
+) -> None:
+    """Turn noisy Turkish social text into standard Turkish. Start with `durula demo`."""

@@ -1,0 +1,205 @@
+"""`durula evaluate`, `durula train` and `durula learn`."""
+
+import logging
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import orjson
+import typer
+
+from ..normalizer import Normalizer
+from ..normalizer.methods import METHODS, mask_of, names_of
+from ..normalizer.result import DEFAULT_MIN_CONFIDENCE
+from ..schemas.feeds import DEFAULT_MAX_TEXT_LENGTH
+from ..worker.printable import printable
+from . import options
+from .exits import one_line_errors
+from .files.batch import Batch, Layout
+from .files.formats import batches_of
+from .files.output import open_output
+from .files.report import Report, reporting
+from .files.source import STANDARD_STREAM
+from .printing import print_table, warn
+
+app = typer.Typer()
+
+_FIGURES = {
+    "err": "ERR %",
+    "noisy_fixed": "NOISY FIXED %",
+    "right_damaged": "RIGHT DAMAGED %",
+    "accuracy": "ACCURACY %",
+    "words": "WORDS",
+    "noisy_words": "NOISY",
+}
+_EXAMPLE_LENGTH = 200
+
+
+@app.command()
+def evaluate(
+    gold: Annotated[Path, typer.Argument(help="The gold file.", metavar="GOLD", exists=True, dir_okay=False)],
+    *,
+    only: Annotated[
+        list[str] | None, typer.Option(metavar="METHODS", help=f"Use these methods alone, of: {', '.join(METHODS)}.")
+    ] = None,
+    without: Annotated[list[str] | None, typer.Option(metavar="METHODS", help="Use all methods but these.")] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print the figures as JSON.")] = False,
+    model: options.ModelOption = None,
+    dictionary: options.DictionaryOption = None,
+    case: options.CaseOption = "restore",
+    min_confidence: options.MinConfidenceOption = DEFAULT_MIN_CONFIDENCE,
+) -> None:
+    """Score the normalizer against a gold file.
+
+    GOLD has one token a line, as raw<TAB>gold, and a blank line between posts. ERR is the error reduction rate: 0 for
+    leaving the text as it is, and 100 for matching the gold. Lists of methods are separated by commas.
+
+    Example: durula evaluate tweets.norm --without seq2seq
+    """
+    from ..normalizer import evaluation
+
+    with one_line_errors():
+        methods = names_of(mask_of(_names(only) or METHODS) & ~mask_of(_names(without)))
+        normalizer = Normalizer.load(
+            model=model, dictionary=dictionary, case=case, min_confidence=min_confidence, methods=methods
+        )
+        figures = evaluation.evaluate(normalizer, gold)
+        if as_json:
+            print(orjson.dumps(figures).decode())
+        else:
+            _print_figures(figures)
+
+
+@app.command()
+def train(
+    *,
+    corpus: Annotated[
+        Path, typer.Option(help="A folder with clean/, noisy/ and lists/.", metavar="DIR", exists=True, file_okay=False)
+    ],
+    gold: Annotated[Path, typer.Option(help="The gold file to train on.", metavar="FILE", exists=True, dir_okay=False)],
+    dev: Annotated[
+        list[Path],
+        typer.Option(
+            help="A gold file to tune on. Repeat it for several.", metavar="FILE", exists=True, dir_okay=False
+        ),
+    ],
+    out: Annotated[Path, typer.Option(help="The folder to write the bundle to.", metavar="DIR", file_okay=False)],
+    work: Annotated[
+        Path | None,
+        typer.Option(help="The folder for checkpoints. Default: beside --out.", metavar="DIR", file_okay=False),
+    ] = None,
+    seed: Annotated[int, typer.Option(help="Seeds every random choice.", min=0)] = 0,
+    architecture: Annotated[Literal["tagger", "lstm"], typer.Option(help="The kind of character model.")] = "tagger",
+    examples: Annotated[int | None, typer.Option(help="How many words the character model trains on.", min=1)] = None,
+    without: Annotated[
+        list[str] | None, typer.Option(metavar="SOURCES", help="Corpus files to leave out, by stem, with commas.")
+    ] = None,
+) -> None:
+    """Build a model bundle from a corpus (extra: train).
+
+    A run that was stopped goes on from its last finished stage. Use the bundle with --model.
+
+    Example: durula train --corpus corpus --gold train.norm --dev dev.norm --out bundle
+    """
+    with one_line_errors(), _needing_train_extra():
+        from ..training import pipeline
+
+        logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%X")
+        logging.getLogger("durula").setLevel(logging.INFO)
+        pipeline.train(
+            corpus,
+            gold,
+            dev,
+            out,
+            work=work,
+            seed=seed,
+            architecture=architecture,
+            examples=examples,
+            without=_names(without),
+        )
+
+
+@app.command()
+def learn(
+    files: Annotated[
+        list[Path],
+        typer.Argument(
+            help="Files as for `normalize`, or - for standard input.",
+            metavar="POSTS",
+            exists=True,
+            dir_okay=False,
+            allow_dash=True,
+        ),
+    ],
+    *,
+    output: options.OutputOption = STANDARD_STREAM,
+    min_count: Annotated[int, typer.Option(help="Propose only forms seen this often.", min=1)] = 5,
+    file_format: options.FormatOption = None,
+    encoding: options.EncodingOption = "utf-8",
+    feed: options.FeedOption = "json",
+    text_field: options.TextFieldOption = "text",
+    max_text_length: options.MaxTextLengthOption = DEFAULT_MAX_TEXT_LENGTH,
+    model: options.ModelOption = None,
+    dictionary: options.DictionaryOption = None,
+) -> None:
+    """Propose dictionary lines from your posts (extra: train).
+
+    It finds frequent forms that the model does not know, and proposes a replacement for each, or protection for a
+    name. The output is a dictionary file, with a count and an example above each line: review it before you use it.
+
+    Example: durula learn posts.jsonl -o proposed.tsv
+    """
+    layout = Layout(file_format, encoding, feed, text_field, "id", max_text_length, records=True)
+    with one_line_errors(), _needing_train_extra():
+        from ..training import learn as learning
+
+        normalizer = Normalizer.load(model=model, dictionary=dictionary)
+        with reporting(files, prints_results=False) as report, open_output(output, [*files, dictionary]) as write:
+            posts = _texts(batches_of(files, layout, warn, report.advance), report)
+            suggestions = learning.learn(posts, normalizer, min_count=min_count)
+            for each in suggestions:
+                example = printable(" ".join(each.example.split())[:_EXAMPLE_LENGTH])
+                write(f"# {each.count}, {example}\n{each.form}\t{each.replacement}\n".encode())
+            if not suggestions:
+                warn(f"nothing to propose among the forms seen at least {min_count} times (--min-count)")
+
+
+@contextmanager
+def _needing_train_extra() -> Iterator[None]:
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        warn(f"this needs the train extra ({error.name} is missing). In a clone of Durula: pip install '.[train]'")
+        raise typer.Exit(2) from None
+
+
+def _names(lists: list[str] | None) -> list[str]:
+    return [name for names in lists or () for name in names.replace(",", " ").split()]
+
+
+def _print_figures(figures: dict[str, Any]) -> None:
+    rows = [[name, *(_number(figures[name].get(key)) for key in _FIGURES)] for name in ("caseless", "cased")]
+    print_table(["SCORED", *_FIGURES.values()], rows, numeric=list(_FIGURES.values()))
+    classes = [
+        [name, _number(counts["words"]), _number(counts["fixed"]), _number(100 * counts["fixed"] / counts["words"])]
+        for name, counts in figures["classes"].items()
+        if counts["words"]
+    ]
+    if classes:
+        print()
+        print_table(["ERROR CLASS", "WORDS", "FIXED", "FIXED %"], classes, numeric=["WORDS", "FIXED", "FIXED %"])
+
+
+def _number(value: float | None) -> str:
+    if value is None:
+        return "-"
+    return f"{value:,}" if isinstance(value, int) else f"{value:.2f}"
+
+
+def _texts(batches: Iterable[Batch], report: Report) -> Iterator[str]:
+    for batch in batches:
+        posts, bad_rows = batch.read()
+        report.add(bad_rows)
+        yield from (post.text for post in posts if not post.status)
+    report.end_progress()  # learning shows bars of its own

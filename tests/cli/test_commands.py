@@ -1,0 +1,77 @@
+"""`durula` itself, `explain` and `evaluate`, and the commands that need the train extra, without it."""
+
+import json
+import subprocess
+import sys
+from importlib.metadata import version
+
+import pytest
+
+from durula.normalizer.methods import METHODS
+
+COMMANDS = ["worker", "demo", "replay", "normalize", "explain", "evaluate", "train", "learn"]
+GOLD = "cok\tÇok\nguzel\tgüzel\nbir\tbir\ngün\tgün\n"
+
+
+def test_help_lists_every_command_and_each_has_its_own(durula):
+    listed = [line.split()[0] for line in durula("--help").stdout.partition("Commands:\n")[2].splitlines()]
+    assert listed == COMMANDS
+    for command in COMMANDS:
+        assert durula(command, "--help").stdout.startswith(f"Usage: durula {command} ")
+
+
+def test_version(durula):
+    assert durula("--version").stdout == f"durula {version('durula')}\n"
+
+
+def test_explain_shows_the_result_then_each_words_candidates(durula):
+    result, _, header, *rows = durula("explain", "cok guzel").stdout.splitlines()
+    assert result == "Çok güzel"
+    assert header.split()[:3] == ["WORD", "CHOICE", "CANDIDATE"]
+    words = [row.split() for row in rows if not row.startswith(" ")]
+    assert [(word[0], word[2]) for word in words] == [("cok", "çok"), ("guzel", "güzel")]
+    assert all(0.5 < float(word[4]) <= 1 for word in words)
+
+
+def test_explain_shows_that_a_dictionary_line_overrules_the_model(durula, tmp_path):
+    (tmp_path / "words.tsv").write_text("guzel\tguzel\n")
+    result, *_, row = durula("explain", "cok guzel", "--dictionary", "words.tsv").stdout.splitlines()
+    assert result == "Çok guzel"
+    assert row.split() == ["guzel", "guzel", "guzel", "1.000", "1.000", "dictionary"]
+
+
+def test_explain_shows_markup_and_escapes_as_text(durula):
+    done = durula("explain", "cok guzel [/] \x1b[2")
+    assert done.stdout.startswith("Çok güzel [/] \\u001b[2\n")
+    assert "\x1b" not in done.stdout
+
+
+def test_evaluate_prints_a_table_or_json_and_can_mask_methods(durula, tmp_path):
+    (tmp_path / "gold.norm").write_text(GOLD, encoding="utf-8")
+    table = durula("evaluate", "gold.norm").stdout
+    assert table.splitlines()[1].split() == ["caseless", "100.00", "100.00", "0.00", "100.00", "4", "2"]
+    assert "ERROR CLASS" in table
+    masked = json.loads(durula("evaluate", "gold.norm", "--json", "--without", ",".join(METHODS)).stdout)
+    assert masked["caseless"]["err"] == 0
+
+
+def test_evaluate_lists_the_methods_when_one_is_misspelled(durula, tmp_path):
+    (tmp_path / "gold.norm").write_text(GOLD, encoding="utf-8")
+    done = durula("evaluate", "gold.norm", "--only", "magic")
+    assert done.returncode == 2
+    assert all(name in done.stderr for name in ("magic", *METHODS))
+
+
+@pytest.mark.parametrize(
+    "arguments", [["learn", "gold"], ["train", "--corpus", ".", "--gold", "gold", "--dev", "gold", "--out", "bundle"]]
+)
+def test_a_missing_train_extra_is_named(tmp_path, arguments):
+    (tmp_path / "gold").write_text(GOLD, encoding="utf-8")
+    extra = ["akana", "gensim", "lightgbm", "numba", "onnx", "scipy", "torch", "wordfreq"]
+    # Python refuses to import a name that is None in `sys.modules`, whether or not it is installed.
+    program = f"import sys; sys.modules.update(dict.fromkeys({extra})); from durula.cli.main import main; main()"
+    done = subprocess.run(
+        [sys.executable, "-c", program, *arguments], cwd=tmp_path, capture_output=True, text=True, check=False
+    )
+    assert (done.returncode, done.stderr.count("\n")) == (2, 1)
+    assert "pip install '.[train]'" in done.stderr

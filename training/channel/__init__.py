@@ -1,0 +1,1 @@
+"""How noise comes about, learned from the corpus."""

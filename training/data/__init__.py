@@ -1,0 +1,1 @@
+"""The corpus, its words and the labels."""

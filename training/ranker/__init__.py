@@ -1,0 +1,1 @@
+"""Ranks each form's candidates."""

@@ -1,0 +1,82 @@
+"""`/metrics`, `/healthz` and `/readyz`, served by a thread of their own so that a busy worker still answers."""
+
+import logging
+import socket
+import threading
+import time
+from collections.abc import Iterable
+from socketserver import ThreadingMixIn
+from wsgiref.simple_server import WSGIRequestHandler, WSGIServer
+from wsgiref.types import StartResponse, WSGIEnvironment
+
+from prometheus_client import make_wsgi_app
+
+from ..failure import Failure
+from .metrics import Metrics
+
+log = logging.getLogger(__name__)
+
+_LOOP_STALLED_SECONDS = 60
+_BROKER_SILENT_SECONDS = 8
+
+
+class Health:
+    """The worker's signs of life, as times on the `monotonic` clock."""
+
+    def __init__(self, now: float) -> None:
+        self.loop_ran_at = now
+        self.broker_answered_at = float("-inf")
+        self.consuming = False
+
+    def why_unhealthy(self, now: float) -> str | None:
+        return "the event loop has stalled" if now - self.loop_ran_at > _LOOP_STALLED_SECONDS else None
+
+    def why_unready(self, now: float) -> str | None:
+        if now - self.broker_answered_at > _BROKER_SILENT_SECONDS:
+            return "no answer from the broker"
+        return None if self.consuming else "not in the consumer group"
+
+
+class _Handler(WSGIRequestHandler):
+    timeout = 10
+
+    def log_message(self, *_args: object) -> None:
+        """Probes and scrapes are not news."""
+
+
+class _Server(ThreadingMixIn, WSGIServer):
+    daemon_threads = True
+
+    def __init__(self, host: str, port: int) -> None:
+        self.address_family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        super().__init__((host, port), _Handler)
+
+    def handle_error(self, *_args: object) -> None:
+        log.debug("An HTTP client hung up or timed out")
+
+
+def serve_http(host: str, port: int, health: Health, metrics: Metrics) -> None:
+    metrics.ready.set_function(lambda: health.why_unready(time.monotonic()) is None)
+    serve_metrics = make_wsgi_app(metrics.registry)
+    checks = {"/healthz": health.why_unhealthy, "/readyz": health.why_unready}
+
+    def respond(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
+        path = environ["PATH_INFO"]
+        if path == "/metrics":
+            return list(serve_metrics(environ, start_response))
+        if path not in checks:
+            status, text = "404 Not Found", "try /metrics, /healthz or /readyz"
+        elif problem := checks[path](time.monotonic()):
+            status, text = "503 Service Unavailable", problem
+        else:
+            status, text = "200 OK", "ok"
+        start_response(status, [("Content-Type", "text/plain")])
+        return [f"{text}\n".encode()]
+
+    try:
+        server = _Server(host, port)
+    except (OSError, UnicodeError, TypeError) as error:
+        raise Failure(f"cannot listen on {host}:{port} (DURULA_METRICS_HOST, DURULA_METRICS_PORT): {error}") from None
+    server.set_app(respond)
+    threading.Thread(target=server.serve_forever, name="http", daemon=True).start()
+    log.info("Serving /metrics, /healthz and /readyz on %s:%d", host, server.server_port)

@@ -1,0 +1,71 @@
+"""Logs on standard error, as text or JSON lines, with no post in them and no flood of one message."""
+
+import logging
+import traceback
+from datetime import UTC, datetime
+
+import orjson
+from aiokafka.errors import KafkaError
+
+from ..failure import Failure
+from ..printable import printable
+from ..settings import KafkaSettings
+
+_REPEAT_SECONDS = 10
+_REMEMBERED_MESSAGES = 1000
+
+
+def describe(error: BaseException) -> str:
+    """Name an error. Its message is left out unless it is of a kind that cannot quote a post."""
+    if isinstance(error, Failure | KafkaError):
+        return str(error)
+    return f"{type(error).__name__}: {error}" if isinstance(error, OSError) else type(error).__name__
+
+
+class Throttle(logging.Filter):
+    """Lets a warning or an error through once in a while: in an outage, the clients repeat theirs without pause."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._logged_at: dict[tuple[str, str], float] = {}
+
+    def filter(self, record: logging.LogRecord) -> bool:
+        if record.levelno < logging.WARNING or hasattr(record, "unthrottled"):
+            return True
+        message = (record.name, str(record.msg))
+        if record.created - self._logged_at.get(message, 0) < _REPEAT_SECONDS:
+            return False
+        if len(self._logged_at) >= _REMEMBERED_MESSAGES:
+            self._logged_at.clear()
+        self._logged_at[message] = record.created
+        return True
+
+
+class Formatter(logging.Formatter):
+    def __init__(self, *, json: bool) -> None:
+        super().__init__()
+        self._json = json
+
+    def format(self, record: logging.LogRecord) -> str:
+        time = datetime.fromtimestamp(record.created, UTC).isoformat(timespec="milliseconds")
+        message = printable(record.getMessage())
+        trace = ""
+        if record.exc_info and (error := record.exc_info[1]):
+            trace = "".join(traceback.format_tb(error.__traceback__)) + printable(describe(error))
+        if not self._json:
+            return f"{time} {record.levelname} {record.name}: {message}\n{trace}".rstrip("\n")
+        fields = {"time": time, "level": record.levelname.lower(), "logger": record.name, "message": message}
+        return orjson.dumps({**fields, "exception": trace} if trace else fields).decode()
+
+
+def configure_logs(settings: KafkaSettings) -> None:
+    handler = logging.StreamHandler()
+    handler.setFormatter(Formatter(json=settings.log_format == "json"))
+    handler.addFilter(Throttle())
+    level = logging.getLevelNamesMapping()[settings.log_level.upper()]
+    # Libraries never log below warnings, because aiokafka's debug lines hold whole requests.
+    logging.basicConfig(handlers=[handler], level=max(level, logging.WARNING), force=True)
+    logging.getLogger("durula").setLevel(level)
+    # mode warns of every late timer, and timers are late whenever a long batch is normalized.
+    logging.getLogger("mode.timers").setLevel(logging.ERROR)
+    logging.captureWarnings(capture=True)
