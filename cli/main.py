@@ -34,7 +34,14 @@ def main() -> None:
     wanted = [module for module, commands in _COMMANDS_BY_MODULE.items() if command in commands]
     for module in wanted or _COMMANDS_BY_MODULE:
         app.add_typer(import_module(module, __package__).app)
-    app(prog_name="durula")
+    try:
+        app(prog_name="durula")
+    except Exception as bug:  # noqa: BLE001 - Python would print its message, and exit with the status of bad rows
+        from .exits import STOPPED, traceback_of
+
+        print(traceback_of(bug), end="", file=sys.stderr)
+        print("durula: this is a bug. Its message is left out, since it could quote a post.", file=sys.stderr)
+        sys.exit(STOPPED)
 
 
 def _print_version(wanted: bool) -> None:

@@ -15,12 +15,12 @@ from ..normalizer.result import DEFAULT_MIN_CONFIDENCE
 from ..schemas.feeds import DEFAULT_MAX_TEXT_LENGTH
 from ..worker.printable import printable
 from . import options
-from .exits import one_line_errors
-from .files.batch import Batch, Layout
-from .files.formats import batches_of
+from .exits import STOPPED, one_line_errors
+from .files.chunk import Chunk, Layout
+from .files.formats import chunks_of
 from .files.output import open_output
 from .files.report import Report, reporting
-from .files.source import STANDARD_STREAM
+from .files.source import STANDARD_STREAM, FileError
 from .printing import print_table, warn
 
 app = typer.Typer()
@@ -64,7 +64,10 @@ def evaluate(
         normalizer = Normalizer.load(
             model=model, dictionary=dictionary, case=case, min_confidence=min_confidence, methods=methods
         )
-        figures = evaluation.evaluate(normalizer, gold)
+        try:
+            figures = evaluation.evaluate(normalizer, gold)
+        except UnicodeDecodeError:
+            raise FileError(f"{gold}: not UTF-8; save the file as UTF-8") from None
         if as_json:
             print(orjson.dumps(figures).decode())
         else:
@@ -156,7 +159,7 @@ def learn(
 
         normalizer = Normalizer.load(model=model, dictionary=dictionary)
         with reporting(files, prints_results=False) as report, open_output(output, [*files, dictionary]) as write:
-            posts = _texts(batches_of(files, layout, warn, report.advance), report)
+            posts = _texts(chunks_of(files, layout, warn, report.advance), report)
             suggestions = learning.learn(posts, normalizer, min_count=min_count)
             for each in suggestions:
                 example = printable(" ".join(each.example.split())[:_EXAMPLE_LENGTH])
@@ -171,7 +174,7 @@ def _needing_train_extra() -> Iterator[None]:
         yield
     except ModuleNotFoundError as error:
         warn(f"this needs the train extra ({error.name} is missing). In a clone of Durula: pip install '.[train]'")
-        raise typer.Exit(2) from None
+        raise typer.Exit(STOPPED) from None
 
 
 def _names(lists: list[str] | None) -> list[str]:
@@ -197,9 +200,9 @@ def _number(value: float | None) -> str:
     return f"{value:,}" if isinstance(value, int) else f"{value:.2f}"
 
 
-def _texts(batches: Iterable[Batch], report: Report) -> Iterator[str]:
-    for batch in batches:
-        posts, bad_rows = batch.read()
+def _texts(chunks: Iterable[Chunk], report: Report) -> Iterator[str]:
+    for chunk in chunks:
+        posts, bad_rows = chunk.read()
         report.add(bad_rows)
         yield from (post.text for post in posts if not post.status)
     report.end_progress()  # learning shows bars of its own

@@ -8,7 +8,7 @@ import typer
 
 from ..normalizer.result import Case
 from ..schemas.feeds import Feed
-from .files.batch import Format
+from .files.chunk import Format
 
 
 def _setting(name: str, description: str, **details: Any) -> Any:  # noqa: ANN401 - typer's options are untyped

@@ -12,9 +12,9 @@ from ..schemas.feeds import DEFAULT_MAX_TEXT_LENGTH, within_limit
 from ..worker.printable import printable
 from . import options
 from .exits import one_line_errors
-from .files.batch import Layout
+from .files.chunk import Layout
 from .files.convert import Converter, convert_all
-from .files.formats import batches_of
+from .files.formats import chunks_of
 from .files.output import open_output
 from .files.report import reporting
 from .files.source import STANDARD_STREAM
@@ -61,8 +61,8 @@ def normalize(
     with one_line_errors():
         normalizer = Normalizer.load(model=model, dictionary=dictionary, case=case, min_confidence=min_confidence)
         with reporting(paths, prints_results=not to_file) as report, open_output(output, [*paths, dictionary]) as write:
-            batches = batches_of(paths, layout, warn, report.advance)
-            for data, bad_rows in convert_all(batches, Converter(normalizer, records), workers):
+            chunks = chunks_of(paths, layout, warn, report.advance)
+            for data, bad_rows in convert_all(chunks, Converter(normalizer, records), workers):
                 report.add(bad_rows)
                 write(data)
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, get_args
 
+from ..normalizer.errors import DurulaError
 from ..normalizer.result import Span
 
 Reason = Literal[
@@ -33,7 +34,7 @@ class Post:
     json: bytes | None = None
 
 
-class UnreadableRecord(ValueError):
+class UnreadableRecord(DurulaError):
     """A record that holds no post. The message never quotes the record, so it is safe to log."""
 
     def __init__(self, reason: Reason, message: str) -> None:

@@ -6,6 +6,8 @@ from typing import Any, Self
 
 from confluent_kafka import cimpl
 
+from ...normalizer import DurulaError
+
 # confluent-kafka wraps none of the cluster's functions, but they can be reached through its extension module.
 _LIBRARY = ctypes.CDLL(cimpl.__file__)
 _PRODUCER = 0
@@ -29,7 +31,7 @@ class EmbeddedBroker:
         self._host = c_void_p(_call("new", c_void_p, _PRODUCER, config, error, size))
         self._cluster = c_void_p(_call("mock_cluster_new", c_void_p, self._host, 1))
         if not self._cluster:
-            raise OSError("the embedded broker could not listen on 127.0.0.1")
+            raise DurulaError("the embedded broker could not listen on 127.0.0.1")
         self.address: str = self.call("cluster_bootstraps", c_char_p).decode()
         self.call("group_initial_rebalance_delay_ms", None, 0)
 

@@ -1,4 +1,4 @@
-"""Normalizes batches, in this process or in several, and gives the output in order."""
+"""Normalizes chunks, in this process or in several, and gives the output in order."""
 
 import gc
 import os
@@ -8,30 +8,31 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from ...normalizer import Normalizer
+from ...normalizer import DurulaError, Normalizer
 from ...schemas.records import normalized_text, result_record
-from .batch import BadRow, Batch
+from ..exits import BugInChild, traceback_of
+from .chunk import BadRow, Chunk
 
 Converted = tuple[bytes, list[BadRow]]
 
-_BATCHES_IN_FLIGHT_PER_PROCESS = 2
+_CHUNKES_IN_FLIGHT_PER_PROCESS = 2
 _ALLOCATIONS_BETWEEN_COLLECTIONS = 100_000
 
 
 @dataclass(frozen=True, slots=True)
 class Converter:
-    """Turns a batch into result records, or else into its own format."""
+    """Turns a chunk into result records, or else into its own format."""
 
     normalizer: Normalizer
     records: bool
 
-    def __call__(self, batch: Batch) -> Converted:
-        posts, bad_rows = batch.read()
+    def __call__(self, chunk: Chunk) -> Converted:
+        posts, bad_rows = chunk.read()
         protected = [post.protected for post in posts]
         texts = ["" if post.status else post.text for post in posts]
         results = self.normalizer.normalize_batch(texts, protected if any(protected) else None)
         if not self.records:
-            return batch.write(posts, list(map(normalized_text, posts, results))), bad_rows
+            return chunk.write(posts, list(map(normalized_text, posts, results))), bad_rows
         model, dictionary = self.normalizer.model_id, self.normalizer.dictionary_id
         records = [
             result_record(post, result, model=model, dictionary=dictionary)
@@ -40,15 +41,15 @@ class Converter:
         return b"\n".join([*records, b""]), bad_rows
 
 
-def convert_all(batches: Iterable[Batch], converter: Converter, processes: int) -> Iterator[Converted]:
-    """Convert batches as they come. Only a few are read ahead, so memory does not grow with the file."""
-    # A batch makes many objects and no cycles. Freezing also keeps the collector off the pages that processes share.
+def convert_all(chunks: Iterable[Chunk], converter: Converter, processes: int) -> Iterator[Converted]:
+    """Convert chunks as they come. Only a few are read ahead, so memory does not grow with the file."""
+    # A chunk makes many objects and no cycles. Freezing also keeps the collector off the pages that processes share.
     gc.freeze()
     gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
-    return map(converter, batches) if processes == 1 else _convert_in_pool(batches, converter, processes)
+    return map(converter, chunks) if processes == 1 else _convert_in_pool(chunks, converter, processes)
 
 
-def _convert_in_pool(batches: Iterable[Batch], converter: Converter, processes: int) -> Iterator[Converted]:
+def _convert_in_pool(chunks: Iterable[Chunk], converter: Converter, processes: int) -> Iterator[Converted]:
     from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
     from multiprocessing import get_context
 
@@ -57,14 +58,14 @@ def _convert_in_pool(batches: Iterable[Batch], converter: Converter, processes: 
     pool = ProcessPoolExecutor(processes, context, initializer=_start_process, initargs=(converter,))
     in_flight: deque[Future[Converted]] = deque()
     try:
-        for batch in batches:
-            in_flight.append(pool.submit(_convert_in_process, batch))
-            if len(in_flight) >= processes * _BATCHES_IN_FLIGHT_PER_PROCESS:
+        for chunk in chunks:
+            in_flight.append(pool.submit(_convert_in_process, chunk))
+            if len(in_flight) >= processes * _CHUNKES_IN_FLIGHT_PER_PROCESS:
                 yield in_flight.popleft().result()
         while in_flight:
             yield in_flight.popleft().result()
     except BrokenExecutor:
-        raise OSError("one of the --workers processes was killed, perhaps for lack of memory") from None
+        raise DurulaError("one of the --workers processes was killed, perhaps for lack of memory") from None
     finally:
         pool.shutdown(cancel_futures=True)
 
@@ -91,5 +92,10 @@ def _exit_with_parent() -> None:
         os._exit(1)
 
 
-def _convert_in_process(batch: Batch) -> Converted:
-    return _process_converter(batch)
+def _convert_in_process(chunk: Chunk) -> Converted:
+    try:
+        return _process_converter(chunk)
+    except DurulaError:
+        raise
+    except Exception as bug:  # noqa: BLE001 - the pool would pass on its frames only as text, with its message
+        raise BugInChild(traceback_of(bug)) from None

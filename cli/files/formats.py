@@ -1,10 +1,10 @@
-"""Which format a file is in, and the batches of a list of files."""
+"""Which format a file is in, and the chunks of a list of files."""
 
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
-from .batch import Batch, Format, Layout
-from .lines import JsonLines, TextLines, line_batches
+from .chunk import Chunk, Format, Layout
+from .lines import JsonLines, TextLines, line_chunks
 from .source import FileError, Source, is_gzip
 from .tables import Tables
 
@@ -30,9 +30,9 @@ def format_of(path: Path, layout: Layout) -> Format:
     return _BY_EXTENSION.get(extension, "text" if layout.feed in {"json", "text"} else "jsonl")
 
 
-def batches_of(
+def chunks_of(
     paths: Sequence[Path], layout: Layout, notify: Callable[[str], None], on_read: Callable[[int], None] | None = None
-) -> Iterator[Batch]:
+) -> Iterator[Chunk]:
     """Stream the files in order. `notify` gets remarks for the user, and `on_read` the bytes read."""
     formats = [format_of(path, layout) for path in paths]
     if not layout.records and len(set(formats)) > 1:
@@ -41,6 +41,6 @@ def batches_of(
     for path, file_format in zip(paths, formats, strict=True):
         source = Source(path, layout.encoding, on_read)
         if file_format in {"csv", "tsv"}:
-            yield from tables.batches(source, "," if file_format == "csv" else "\t")
+            yield from tables.chunks(source, "," if file_format == "csv" else "\t")
         else:
-            yield from line_batches(source, layout, TextLines if file_format == "text" else JsonLines)
+            yield from line_chunks(source, layout, TextLines if file_format == "text" else JsonLines)

@@ -9,7 +9,7 @@ import orjson
 from ...schemas import Post, UnreadableRecord
 from ...schemas.documents import parse_exactly
 from ...schemas.feeds import reader_for, within_limit
-from .batch import BadRow, Layout
+from .chunk import BadRow, Layout
 from .source import FileError, Source
 
 _WHOLE_FILE_JSON = re.compile(r"\s*(\[\s*\{|\{[ \t\r]*\n)")
@@ -79,8 +79,8 @@ class JsonLines(_Lines):
         )
 
 
-def line_batches(source: Source, layout: Layout, kind: type[TextLines | JsonLines]) -> Iterator[TextLines | JsonLines]:
-    """Cut a source into batches of the lines that have arrived."""
+def line_chunks(source: Source, layout: Layout, kind: type[TextLines | JsonLines]) -> Iterator[TextLines | JsonLines]:
+    """Cut a source into chunks of the lines that have arrived."""
     line = 1
     for block in _blocks(source):
         if kind is JsonLines and line == 1 and _WHOLE_FILE_JSON.match(block):

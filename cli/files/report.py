@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING
 
 import typer
 
+from ..exits import BAD_ROWS
 from ..printing import warn
-from .batch import BadRow
+from .chunk import BadRow
 
 if TYPE_CHECKING:
     from rich.progress import Progress
@@ -57,4 +58,4 @@ def reporting(paths: Sequence[Path], *, prints_results: bool) -> Iterator[Report
     if report.bad_rows:
         shown = f"; the first {_BAD_ROWS_SHOWN} are listed" if report.bad_rows > _BAD_ROWS_SHOWN else ""
         warn(f"{report.bad_rows:,} bad {'row' if report.bad_rows == 1 else 'rows'}{shown}")
-        raise typer.Exit(1)
+        raise typer.Exit(BAD_ROWS)

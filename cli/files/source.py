@@ -10,6 +10,8 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from pathlib import Path
 
+from ...normalizer import DurulaError
+
 STANDARD_STREAM = Path("-")
 MAX_LINE_LENGTH = 16_000_000
 _BLOCK_BYTES = 1 << 18
@@ -17,7 +19,7 @@ _BLOCK_BYTES = 1 << 18
 _UNMARKED_UTF16 = re.compile(r"\x00?(?:[^\x00]\x00){2}")
 
 
-class FileError(ValueError):
+class FileError(DurulaError):
     """A file that cannot be read any further."""
 
 

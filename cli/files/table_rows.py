@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import chain, islice
 
-from .batch import BadRow
+from .chunk import BadRow
 from .source import MAX_LINE_LENGTH, FileError, Source
 
 _SEPARATORS = ",;\t|"
@@ -19,7 +19,7 @@ _DOTS_OF_I = str.maketrans("İIı", "iii")
 
 
 @dataclass(frozen=True, slots=True)
-class Header:
+class Columns:
     """A table's column names. `line` is where they are, since a title may stand above them."""
 
     names: list[str]
@@ -86,7 +86,7 @@ class TableRows:
             else:
                 yield line, cells[:width] + [""] * (width - len(cells))
 
-    def _reader(self, header: Header) -> Iterator[list[str]]:
+    def _reader(self, header: Columns) -> Iterator[list[str]]:
         lines = iter(self._take_line, None)
         return csv.reader(lines, delimiter=header.separator, skipinitialspace=header.spaced, strict=True)
 
@@ -97,7 +97,7 @@ class TableRows:
             self._next_line += 1
         return line
 
-    def _take_header(self, usual_separator: str) -> Header | None:
+    def _take_header(self, usual_separator: str) -> Columns | None:
         top, text_field = list(self._unread), self._text_field
         if not any(map(str.strip, top)):
             return None
@@ -107,7 +107,7 @@ class TableRows:
             for separator in separators:
                 spaced = 0 < top[index].count(separator) == top[index].count(separator + " ")
                 reader = csv.reader(top[index:], delimiter=separator, skipinitialspace=spaced)
-                header = Header(next(reader), separator, index + 1, spaced)
+                header = Columns(next(reader), separator, index + 1, spaced)
                 if header.columns(text_field):
                     for _ in range(index + reader.line_num):
                         self._take_line()

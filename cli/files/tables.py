@@ -9,18 +9,18 @@ import orjson
 
 from ...schemas import Post, UnreadableRecord
 from ...schemas.feeds import within_limit
-from .batch import BadRow, Layout
+from .chunk import BadRow, Layout
 from .source import FileError, Source
-from .table_rows import Header, TableRows
+from .table_rows import Columns, TableRows
 
-_BATCH_CHARACTERS = 1 << 18
+_CHUNK_CHARACTERS = 1 << 18
 # What makes a spreadsheet run a cell, in ASCII and in full width.
 _FORMULA = re.compile(r"[\t\r]|\s*[=+\-@\uff1d\uff0b\uff0d\uff20]")
 
 
 @dataclass(slots=True)
-class TableBatch:
-    """Rows of a table. The first batch of the output has the header among its `leading_rows`."""
+class TableChunk:
+    """Rows of a table. The first chunk of the output has the header among its `leading_rows`."""
 
     separator: str
     leading_rows: list[list[str]] = field(default_factory=list)
@@ -44,23 +44,23 @@ class Tables:
     def __init__(self, layout: Layout, notify: Callable[[str], None]) -> None:
         self._layout = layout
         self._notify = notify
-        self._first: Header | None = None
+        self._first: Columns | None = None
 
-    def batches(self, source: Source, usual_separator: str) -> Iterator[TableBatch]:
-        """Cut one table into batches."""
+    def chunks(self, source: Source, usual_separator: str) -> Iterator[TableChunk]:
+        """Cut one table into chunks."""
         layout = self._layout
         rows = TableRows(source, layout.text_field, usual_separator)
         if (header := rows.header) is None:
             return
-        batch = self._first_batch(source, header)
+        chunk = self._first_chunk(source, header)
         text_column, id_columns = header.columns(layout.text_field)[0], header.columns(layout.id_field)
         size = 0
         for row in rows:
-            if size >= _BATCH_CHARACTERS:
-                yield batch
-                batch, size = TableBatch(batch.separator), 0
+            if size >= _CHUNK_CHARACTERS:
+                yield chunk
+                chunk, size = TableChunk(chunk.separator), 0
             if isinstance(row, BadRow):
-                batch.bad_rows.append(row)
+                chunk.bad_rows.append(row)
                 size += len(row.cause)
                 continue
             line, cells = row
@@ -71,20 +71,20 @@ class Tables:
             if layout.records:
                 post.json = orjson.dumps(dict(filter(any, zip(header.names, cells, strict=True))))
             try:
-                batch.posts.append(within_limit(post, layout.max_text_length))
-                batch.rows.append(cells)
+                chunk.posts.append(within_limit(post, layout.max_text_length))
+                chunk.rows.append(cells)
             except UnreadableRecord as error:
-                batch.bad_rows.append(BadRow(source.name, line, str(error)))
-        yield batch
+                chunk.bad_rows.append(BadRow(source.name, line, str(error)))
+        yield chunk
 
-    def _first_batch(self, source: Source, header: Header) -> TableBatch:
+    def _first_chunk(self, source: Source, header: Columns) -> TableChunk:
         layout = self._layout
         if len(header.columns(layout.text_field)) > 1:
             raise FileError(f"{source.name}: several columns are named {layout.text_field!r}; rename all but one")
         if header.line > 1:
             self._notify(f"{source.name}: the header is on line {header.line}; what stands above it is left out")
         if layout.records:
-            return TableBatch(header.separator)
+            return TableChunk(header.separator)
         if header.columns(layout.output_field):
             raise FileError(
                 f"{source.name}: it already has a column {layout.output_field!r}; name another with --output-field"
@@ -92,12 +92,12 @@ class Tables:
         if self._first is not None:
             if not self._first.matches(header.names):
                 raise FileError(f"{source.name}: its columns are not those of the first table; normalize it on its own")
-            return TableBatch(self._first.separator)
+            return TableChunk(self._first.separator)
         self._first = header
         # Excel reads UTF-8 only after a byte order mark, and a table that had one, or another encoding, came from it.
         from_excel = source.has_byte_order_mark or codecs.lookup(layout.encoding).name != "utf-8"
         names = [*header.names, _as_text(layout.output_field)]
-        return TableBatch(header.separator, [names], marks_encoding=from_excel and layout.to_file)
+        return TableChunk(header.separator, [names], marks_encoding=from_excel and layout.to_file)
 
 
 def _joined(rows: list[list[str]], separator: str) -> str:

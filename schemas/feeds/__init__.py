@@ -8,7 +8,7 @@ from ..post import Post, UnreadableRecord
 from . import bluesky, mastodon, plain_json, x
 
 Feed = Literal["json", "text", "x", "bluesky", "mastodon"]
-Reader = Callable[[bytes], Post]
+PostReader = Callable[[bytes], Post]
 
 DEFAULT_MAX_TEXT_LENGTH = 100_000
 
@@ -18,7 +18,7 @@ def reader_for(
     text_field: str = "text",
     id_field: str = "id",
     max_text_length: int = DEFAULT_MAX_TEXT_LENGTH,
-) -> Reader:
+) -> PostReader:
     """Build a feed's reader, which raises `UnreadableRecord` and nothing else. The two fields serve `json` alone."""
     if feed == "text":
         return lambda value: within_limit(Post(None, decode(value)), max_text_length)

@@ -55,6 +55,11 @@ def test_evaluate_prints_a_table_or_json_and_can_mask_methods(durula, tmp_path):
     assert masked["caseless"]["err"] == 0
 
 
+def test_evaluate_names_a_gold_file_in_another_encoding(durula, tmp_path):
+    (tmp_path / "gold.norm").write_text(GOLD, encoding="cp1254")
+    assert durula("evaluate", "gold.norm").stderr == "durula: gold.norm: not UTF-8; save the file as UTF-8\n"
+
+
 def test_evaluate_lists_the_methods_when_one_is_misspelled(durula, tmp_path):
     (tmp_path / "gold.norm").write_text(GOLD, encoding="utf-8")
     done = durula("evaluate", "gold.norm", "--only", "magic")

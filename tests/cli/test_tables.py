@@ -9,9 +9,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from durula.cli.files.batch import Layout
+from durula.cli.files.chunk import Layout
 from durula.cli.files.convert import Converter
-from durula.cli.files.formats import batches_of
+from durula.cli.files.formats import chunks_of
 from durula.cli.files.source import FileError
 from durula.normalizer import Normalizer
 
@@ -30,7 +30,7 @@ def convert(tmp_path_factory):
         for path, table in zip(paths, tables, strict=True):
             path.write_bytes(table.encode())
         layout = replace(LAYOUT, **changes)
-        converted = list(map(Converter(normalizer, layout.records), batches_of(paths, layout, notify=print)))
+        converted = list(map(Converter(normalizer, layout.records), chunks_of(paths, layout, notify=print)))
         return b"".join(data for data, _ in converted).decode(), [row.line for _, rows in converted for row in rows]
 
     return run

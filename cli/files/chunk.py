@@ -36,7 +36,7 @@ class BadRow:
         return f"{self.file}, line {self.line}: {self.cause}"
 
 
-class Batch(Protocol):
+class Chunk(Protocol):
     """Some rows of a file. It is picklable, and the costly part of parsing waits for `read`."""
 
     def read(self) -> tuple[list[Post], list[BadRow]]:
