@@ -21,7 +21,7 @@ BACKLOG = 20_000
 
 def run(pipeline, posts, faults):
     """Keep two workers in the group. At even steps through the posts, the older ends and a new one joins."""
-    workers = [pipeline.start(), pipeline.start()]
+    workers = [pipeline.spawn(), pipeline.spawn()]
     kinds, staged = itertools.cycle(FAULTS), Counter()
     reader, tally = pipeline.reader(pipeline.output), Tally()
     progress_at = time.monotonic()
@@ -34,7 +34,7 @@ def run(pipeline, posts, faults):
                 assert workers.pop(0).terminate() == 0
             else:
                 workers.pop(0).kill()
-            workers.append(pipeline.start())
+            workers.append(pipeline.spawn())
         room = min(BACKLOG, posts // (faults + 1) // 2) - (pipeline.sent - len(tally.numbers))
         pipeline.send_numbered(max(min(10 if due else room, posts - pipeline.sent), 0), text="slm nasi gidiyo")
         if messages := reader.take():

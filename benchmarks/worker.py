@@ -30,7 +30,7 @@ MEASURES = ("throughput", "members", "latency", "idle", "memory")
 def _running(members=1, broker=any_broker, **settings):
     with tempfile.TemporaryDirectory() as folder, broker() as kafka, Pipeline(kafka, Path(folder)) as pipeline:
         pipeline.create_topics(PARTITIONS)
-        workers = [pipeline.start(**settings) for _ in range(members)]
+        workers = [pipeline.spawn(**settings) for _ in range(members)]
         for worker in workers:
             worker.wait_for_partitions(PARTITIONS // members)
         yield pipeline, workers

@@ -8,11 +8,11 @@ from dataclasses import replace
 from aiokafka import ConsumerRecord
 
 from ..normalizer import Normalizer, Result
+from ..normalizer.errors import DurulaError
 from ..schemas import Post, UnreadableRecord
 from ..schemas.feeds import reader_for
 from ..schemas.records import result_record, status_of
 from .batch import Batch, Outgoing, dead_letter, origin_of
-from .failure import Failure
 from .monitoring.metrics import Metrics
 from .settings import WorkerSettings
 
@@ -33,16 +33,16 @@ class Processor:
         self.normalizer = normalizer
         self._metrics.model.info({"model": normalizer.model_id, "dictionary": normalizer.dictionary_id or ""})
 
-    def process(self, batch: Batch) -> list[Outgoing]:
-        stage = self._metrics.stage_duration.labels
-        with stage("read").time():
-            readings = [self._read_record(record) for record in batch.records]
-        with stage("normalize").time():
-            usage = replace(self.normalizer.usage)
-            results = self._normalize([post for post in readings if isinstance(post, Post) and not post.status])
-            self._metrics.count_usage(usage, self.normalizer.usage)
-        with stage("serialize").time():
-            return self._serialize(batch, readings, results)
+    def read(self, batch: Batch) -> list[Post | Outgoing]:
+        """Give each record's post, or the record to send if it has none."""
+        return [self._read_record(record) for record in batch.records]
+
+    def normalize(self, readings: list[Post | Outgoing]) -> list[Result | Exception]:
+        """Give a result, or what the normalizer raised, for each post that has text."""
+        usage = replace(self.normalizer.usage)
+        results = self._normalize([post for post in readings if isinstance(post, Post) and not post.status])
+        self._metrics.count_usage(usage, self.normalizer.usage)
+        return results
 
     def shrink(self, record: Outgoing) -> Outgoing:
         """Stand in for a record that is too large: a dead letter for a result, and a bare one for a dead letter."""
@@ -51,11 +51,10 @@ class Processor:
             detail = f"the result has {len(record.value or b''):,} bytes, which is more than can be sent"
             return dead_letter(record.source, topic, "result_too_large", detail)
         if letter.content_dropped:
-            raise Failure(f"topic {topic} refuses even an empty dead letter as too large")
+            raise DurulaError(f"topic {topic} refuses even an empty dead letter as too large")
         return dead_letter(record.source, topic, letter.reason, letter.detail, content_dropped=True)
 
     def _read_record(self, record: ConsumerRecord) -> Post | Outgoing:
-        """Give the post, or the record to send if there is none."""
         if record.value is None:
             return Outgoing(record, self._settings.output_topic, record.key, None, [*record.headers], "tombstone")
         try:
@@ -73,7 +72,7 @@ class Processor:
             log.exception("The normalizer failed on a post")
             return [error] * len(posts)
 
-    def _serialize(
+    def serialize(
         self, batch: Batch, readings: list[Post | Outgoing], results: list[Result | Exception]
     ) -> list[Outgoing]:
         topic = self._settings.output_topic

@@ -5,26 +5,24 @@ import gc
 import logging
 import os
 import time
-from collections.abc import Coroutine
+from collections.abc import Callable, Coroutine
 from contextlib import suppress
-from typing import Any, NoReturn, cast
+from typing import Any, NoReturn
 
-import faust
 from aiokafka.errors import InvalidSessionTimeoutError, KafkaError
 
 from ..normalizer import Normalizer
-from .batch import Batch
+from ..normalizer.errors import DurulaError
+from .app import build_app
 from .dictionary_reload import follow_dictionary, stamp_of
-from .failure import Failure
 from .kafka.cluster import Cluster
-from .kafka.private.faust_slices import SliceApp
 from .kafka.publisher import Publisher
 from .monitoring.delivery_report import DeliveryReport
 from .monitoring.health import Health, serve_http
 from .monitoring.logs import configure_logs, describe
 from .monitoring.metrics import Metrics
 from .processor import Processor
-from .settings import PREFIX, WorkerSettings, variable_of
+from .settings import PREFIX, ModelSettings, WorkerSettings, variable_of
 from .stop_signal import StopSignal
 
 log = logging.getLogger(__name__)
@@ -35,38 +33,30 @@ _LEAST_DRAIN_SECONDS = 1
 _LEAVE_SECONDS = 1.5
 
 
+Loader = Callable[[ModelSettings], Normalizer]
+
+
+def load_normalizer(settings: ModelSettings) -> Normalizer:
+    return Normalizer.load(
+        model=settings.model, dictionary=settings.dictionary, case=settings.case, min_confidence=settings.min_confidence
+    )
+
+
 class Service:
     """Building one checks every setting that can be checked without a broker."""
 
-    def __init__(self, settings: WorkerSettings) -> None:
+    def __init__(self, settings: WorkerSettings, load: Loader) -> None:
         self._settings = settings
         self._cluster = Cluster(settings)
         self._metrics = Metrics()
         self._dictionary_stamp = stamp_of(settings.dictionary) if settings.dictionary else None
-        normalizer = Normalizer.load(
-            model=settings.model,
-            dictionary=settings.dictionary,
-            case=settings.case,
-            min_confidence=settings.min_confidence,
-        )
-        self._processor = Processor(settings, normalizer, self._metrics)
+        self._processor = Processor(settings, load(settings), self._metrics)
         self._publisher = Publisher(self._cluster, settings, self._processor.shrink)
         self._report = DeliveryReport(self._metrics)
         self._health = Health(time.monotonic())
-        self._app = SliceApp(settings, self._cluster, self._metrics)
-        self._app.run_agent(self._normalize_posts)
+        self._app = build_app(settings, self._cluster, self._processor, self._publisher, self._report, self._metrics)
         self._stopping = False
-        serve_http(settings.metrics_host, settings.metrics_port, self._health, self._metrics)
-
-    async def _normalize_posts(self, stream: faust.StreamT[Batch]) -> None:
-        """The agent. Offsets are committed only up to the last ack, and the ack follows the broker's confirmation."""
-        async for event in cast("faust.Stream[Batch]", stream).noack().events():
-            batch: Batch = event.value
-            outgoing = self._processor.process(batch)
-            with self._metrics.stage_duration.labels("deliver").time():
-                delivered = await self._publisher.publish(outgoing)
-            self._report.add(delivered, batch.fetched_at)
-            event.ack()
+        self.http = serve_http(settings.metrics_host, settings.metrics_port, self._health, self._metrics)
 
     async def run(self, stop: StopSignal) -> int:
         """Work until `stop` comes or something fails, and give the exit status."""
@@ -78,8 +68,8 @@ class Service:
         try:
             await _first_of(*jobs)
         except Exception as error:  # noqa: BLE001 - logged without its message, which may quote a post
-            _log_fatal(error)
             await self._stop(stop)
+            _log_fatal(error)
             return 1
         log.info("Stopping on a signal")
         drained = await self._stop(stop)
@@ -91,9 +81,6 @@ class Service:
         await self._cluster.wait_until_prepared(self._settings)
         await self._publisher.connect({self._settings.output_topic, self._settings.dead_letter_topic})
         await self._app.start()
-        # All that lives this long lives for good, and a batch's objects go by reference count: spare the collector.
-        gc.freeze()
-        gc.set_threshold(50_000)
         await _first_of(self._app.consumer.pump(), self._watch_broker(), self._app.wait_until_stopped())
         if self._app.crash_reason:
             raise self._app.crash_reason
@@ -136,7 +123,7 @@ class Service:
 
 
 def _log_fatal(error: BaseException) -> None:
-    is_expected = isinstance(error, Failure | KafkaError)
+    is_expected = isinstance(error, DurulaError | KafkaError)
     hint = "; change DURULA_SESSION_TIMEOUT" if isinstance(error, InvalidSessionTimeoutError) else ""
     log.critical("Stopping: %s%s", describe(error), hint, exc_info=None if is_expected else error)
 
@@ -149,15 +136,18 @@ async def _first_of(*jobs: Coroutine[Any, Any, Any]) -> None:
         task.result()
 
 
-def run_worker(settings: WorkerSettings) -> None:
-    """Be a worker until the process ends. Only a wrong setting gets back to the caller, as a `ValueError`."""
+def run_worker(settings: WorkerSettings, load: Loader = load_normalizer) -> None:
+    """Be a worker until the process ends. Only a wrong setting gets back to the caller, as a `DurulaError`."""
     configure_logs(settings)
-    asyncio.run(_main(settings))
+    asyncio.run(_main(settings, load))
 
 
-async def _main(settings: WorkerSettings) -> NoReturn:
+async def _main(settings: WorkerSettings, load: Loader) -> NoReturn:
     stop = StopSignal()
-    service = Service(settings)
+    stop.listen()
+    service = Service(settings, load)
+    # All that lives this long lives for good, so the collector need not look at it again.
+    gc.freeze()
     known = set(map(variable_of, WorkerSettings.model_fields))
     if unknown := sorted(name for name in os.environ if name.startswith(PREFIX) and name not in known):
         log.warning("These variables are not settings, and are ignored: %s", ", ".join(unknown))

@@ -17,9 +17,9 @@ from pydantic import (
 from pydantic.fields import FieldInfo
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
+from ..normalizer.errors import DurulaError
 from ..normalizer.result import DEFAULT_MIN_CONFIDENCE, Case
 from ..schemas.feeds import DEFAULT_MAX_TEXT_LENGTH, Feed
-from .failure import Failure
 
 PREFIX = "DURULA_"
 
@@ -144,4 +144,4 @@ def read_settings(kind: type[SettingsT], flags: dict[str, object]) -> SettingsT:
     except ValidationError as error:
         mistake = error.errors()[0]
         where = "".join(f"{variable_of(str(name))}: " for name in mistake["loc"][:1])
-        raise Failure(where + mistake["msg"].removeprefix("Value error, ")) from None
+        raise DurulaError(where + mistake["msg"].removeprefix("Value error, ")) from None

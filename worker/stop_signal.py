@@ -12,10 +12,13 @@ class StopSignal:
         self._loop = asyncio.get_running_loop()
         self._came = asyncio.Event()
         self._came_at: float | None = None
-        for number in (signal.SIGTERM, signal.SIGINT):
-            signal.signal(number, self._note)
 
-    def _note(self, *_args: object) -> None:
+    def listen(self) -> None:
+        for number in (signal.SIGTERM, signal.SIGINT):
+            signal.signal(number, self.note)
+
+    def note(self, *_args: object) -> None:
+        """Safe to call from a signal handler or another thread."""
         self._came_at = self._came_at or time.monotonic()
         self._loop.call_soon_threadsafe(self._came.set)
 

@@ -7,7 +7,7 @@ import sys
 import tempfile
 import time
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from http.client import HTTPConnection
@@ -18,8 +18,8 @@ from typing import cast
 import orjson
 from confluent_kafka import Consumer, Message, Producer, TopicPartition
 
+from ...normalizer.errors import DurulaError
 from ...schemas.dead_letters import DeadLetter, Header
-from ...worker.failure import Failure
 from ...worker.settings import PREFIX, ModelSettings, variable_of
 from ..exits import unwind_on_sigterm
 from ..files.lines import lines_of
@@ -29,7 +29,7 @@ from .embedded_broker import EmbeddedBroker
 
 SAMPLE_POSTS = Path(__file__).with_name("sample_posts.txt")
 
-_INPUT, _OUTPUT, _DEAD = "posts.raw", "posts.normalized", "posts.dead"
+TOPICS = _INPUT, _OUTPUT, _DEAD = "posts.raw", "posts.normalized", "posts.dead"
 # The broker keeps about 5 MB of a partition, and a result can be 40 times the size of its post.
 _MAX_BYTES_IN_FLIGHT = 64 * 1024
 _MAX_POST_BYTES = 3_000_000
@@ -45,9 +45,9 @@ class _Worker:
         """Fail if the worker has ended, or has kept us waiting too long."""
         if self.process.poll() is not None:
             cause = re.search(r"(?:^durula: |Stopping: )(.*)", self.log.read_text(errors="replace"), re.MULTILINE)
-            raise Failure(cause[1] if cause else f"the worker ended with status {self.process.returncode}")
+            raise DurulaError(cause[1] if cause else f"the worker ended with status {self.process.returncode}")
         if time.monotonic() - waiting_since > _PATIENCE_SECONDS:
-            raise Failure(f"waited {_PATIENCE_SECONDS} s for {what}")
+            raise DurulaError(f"waited {_PATIENCE_SECONDS} s for {what}")
 
     def wait_for_log(self, pattern: str) -> re.Match[str]:
         started = time.monotonic()
@@ -78,11 +78,11 @@ def run_demo(file: Path | None, encoding: str, settings: ModelSettings) -> None:
     unwind_on_sigterm()  # or the worker would be left running
     with EmbeddedBroker() as broker:
         # With one partition, results come out in the order of the file.
-        for topic in (_INPUT, _OUTPUT, _DEAD):
+        for topic in TOPICS:
             broker.create_topic(topic, 1)
         with _running_worker(broker, settings) as worker:
             worker.wait_for_log("Reading partitions")
-            count = _exchange(broker, worker, posts)
+            count = exchange(broker.address, posts, worker.check)
             print(f"{count:,} posts went in and {count:,} came out.")
             if count:
                 show_metrics(worker.metrics_after(count))
@@ -112,9 +112,9 @@ def _running_worker(broker: EmbeddedBroker, settings: ModelSettings) -> Iterator
             process.wait()
 
 
-def _exchange(broker: EmbeddedBroker, worker: _Worker, posts: Iterator[str]) -> int:
-    """Feed and read by turns, and give the count once every post has come out."""
-    config = {"bootstrap.servers": broker.address, "log_level": 0}
+def exchange(address: str, posts: Iterator[str], check: Callable[[float, str], None]) -> int:
+    """Feed and read by turns, and give the count once every post has come out. `check` raises to end the wait."""
+    config = {"bootstrap.servers": address, "log_level": 0}
     producer = Producer({**config, "linger.ms": 0, "message.max.bytes": 2 * _MAX_POST_BYTES, "max.in.flight": 1})
     consumer = Consumer({**config, "group.id": "demo", "enable.auto.commit": False, "fetch.wait.max.ms": 5})
     consumer.assign([TopicPartition(_OUTPUT, 0, 0), TopicPartition(_DEAD, 0, 0)])
@@ -130,7 +130,7 @@ def _exchange(broker: EmbeddedBroker, worker: _Worker, posts: Iterator[str]) -> 
                 sent += 1
                 value = orjson.dumps({"id": str(sent), "text": text})
                 if len(value) > _MAX_POST_BYTES:
-                    raise Failure(f"line {sent} is too long for the embedded broker; give one post a line")
+                    raise DurulaError(f"line {sent} is too long for the embedded broker; give one post a line")
                 producer.produce(_INPUT, value, partition=0)
                 sizes.append(len(value))
                 in_flight += len(value)
@@ -142,7 +142,7 @@ def _exchange(broker: EmbeddedBroker, worker: _Worker, posts: Iterator[str]) -> 
                 show_outcome(arrived.pop(line))
                 in_flight -= sizes.popleft()
                 progress_at = time.monotonic()
-            worker.check(progress_at, f"line {line}: {sent:,} posts went in and {line - 1:,} came out")
+            check(progress_at, f"line {line}: {sent:,} posts went in and {line - 1:,} came out")
 
 
 def _read(message: Message) -> tuple[int, Outcome]:

@@ -1,11 +1,13 @@
 """`durula demo`."""
 
+import json
 import re
-import subprocess
 
-from durula.cli.demo.run import SAMPLE_POSTS
-from durula.normalizer import Normalizer
-from tests.worker.pipelines import patched
+import pytest
+
+from durula.cli.demo.run import SAMPLE_POSTS, TOPICS, exchange
+from durula.normalizer import DurulaError, Normalizer
+from tests.worker.brokers import FaultyBroker
 
 
 def shown(output, side):
@@ -47,22 +49,23 @@ def test_odd_lines_are_shown_as_text(durula, tmp_path):
     assert "\x1b" not in done.stdout
 
 
-def test_demo_fails_unless_every_post_comes_out(tmp_path):
-    command = patched("""
-from durula.cli.demo import run as demo
-real = demo._read
-def lose_the_second(message):
-    demo._PATIENCE_SECONDS = 1
-    line, outcome = real(message)
-    return -1 if line == 2 else line, outcome
-demo._read = lose_the_second
-""")
-    # Lines end here as `durula normalize` would have them end.
-    (tmp_path / "posts.txt").write_bytes(b"bir\riki\rbes\r")
-    done = subprocess.run([*command, "demo", "posts.txt"], cwd=tmp_path, capture_output=True, text=True, check=False)
+def test_demo_fails_unless_every_post_comes_out():
+    with FaultyBroker() as broker:
+        for topic in TOPICS:
+            broker.create_topic(topic, 1)
+        # No worker runs, and only the first and the last post have a result.
+        producer = broker.producer()
+        for offset in (0, 2):
+            result = {"origin": {"offset": offset}, "text": "", "edits": [], "status": "unchanged"}
+            producer.produce(TOPICS[1], json.dumps(result))
+        producer.flush()
 
-    assert done.returncode == 2
-    assert "3 posts went in and 1 came out" in done.stderr
+        def check(_waiting_since, what):
+            if what.startswith("line 2"):
+                raise DurulaError(what)
+
+        with pytest.raises(DurulaError, match="3 posts went in and 1 came out"):
+            exchange(broker.address, iter(["bir", "iki", "bes"]), check)
 
 
 def test_mistakes_end_the_demo_with_one_line(durula, tmp_path):

@@ -35,7 +35,7 @@ def running(*command, env=None):
 @pytest.fixture(scope="module")
 def worker(tmp_path_factory):
     with FaultyBroker() as broker, Pipeline(broker, tmp_path_factory.mktemp("worker")) as pipeline:
-        worker = pipeline.create_topics().start().wait_until_ready()
+        worker = pipeline.create_topics().spawn().wait_until_ready()
         with running(sys.executable, DOCKER / "feed.py", env=environment(pipeline.settings)):
             worker.wait_for_metric("durula_posts_total", 10, status="normalized")
             yield worker

@@ -1,22 +1,33 @@
-"""Real worker processes, with topics and a group of their own on a broker."""
+"""Real workers, in threads or processes, with topics and a group of their own on a broker."""
 
+import asyncio
+import io
 import json
+import logging
 import os
 import re
 import signal
 import subprocess
 import sys
+import threading
 import uuid
 from collections import defaultdict
+from contextlib import suppress
 from pathlib import Path
 from urllib.error import HTTPError
 from urllib.request import ProxyHandler, build_opener
 
+from mode.threads import WorkerThread as FaustThread
 from prometheus_client.parser import text_string_to_metric_families
 
+from durula.worker.monitoring.logs import Formatter, Throttle
+from durula.worker.service import Service, load_normalizer
+from durula.worker.settings import WorkerSettings, read_settings
+from durula.worker.stop_signal import StopSignal
 from tests.worker.brokers import PATIENCE_SECONDS, Reader, wait_until
 
 DURULA = (sys.executable, "-m", "durula.cli")
+SLOW_DURULA = (sys.executable, str(Path(__file__).with_name("stand_ins.py")))
 TEXT = "slm nasi gidiyo bugun hava cok guzel"
 # Tansu holds each join for half of the session timeout.
 SHORT_SESSION = 3
@@ -27,26 +38,12 @@ def environment(settings):
     return {name: value for name, value in os.environ.items() if not name.startswith("DURULA_")} | ours
 
 
-def patched(code):
-    """Give a `durula` command that runs this Python first, which is how a test makes the product itself fail."""
-    return (sys.executable, "-c", f"{code}\nfrom durula.cli.main import main\nmain()")
-
-
 class Worker:
-    def __init__(self, settings, folder, command=DURULA):
-        self._log_path = folder / f"worker-{uuid.uuid4().hex[:8]}.log"
-        with self._log_path.open("wb") as log:
-            self.process = subprocess.Popen(
-                [*command, "worker"], env=environment(settings), cwd=folder, stdout=log, stderr=log
-            )
-
-    @property
-    def log(self):
-        return self._log_path.read_text(errors="replace")
+    """What can be seen of a running worker. A subclass gives its `log`, and its exit `status` once it has ended."""
 
     def wait_for(self, condition, what):
         def holds():
-            ended = self.process.poll() is not None
+            ended = self.status is not None
             value = condition()
             assert value or not ended, f"the worker ended before {what}:\n{self.log}"
             return value
@@ -89,22 +86,112 @@ class Worker:
     def wait_for_partitions(self, count):
         self.wait_for(lambda: len(self.samples("durula_lag_records")) == count, f"{count} partitions")
 
+    def exit_status(self, timeout=PATIENCE_SECONDS):
+        wait_until(lambda: self.status is not None, lambda: f"the worker to end:\n{self.log}", timeout)
+        return self.status
+
+    def terminate(self):
+        """Do as SIGTERM does, and give the exit status that must follow within 10 s."""
+        self.ask_to_stop()
+        return self.exit_status(10)
+
+
+class WorkerProcess(Worker):
+    """`durula worker`, for what needs a process: signals, memory, and the way it ends."""
+
+    def __init__(self, settings, folder, command=DURULA):
+        self._log_path = folder / f"worker-{uuid.uuid4().hex[:8]}.log"
+        with self._log_path.open("wb") as log:
+            self.process = subprocess.Popen(
+                [*command, "worker"], env=environment(settings), cwd=folder, stdout=log, stderr=log
+            )
+
+    @property
+    def log(self):
+        return self._log_path.read_text(errors="replace")
+
+    @property
+    def status(self):
+        return self.process.poll()
+
     def megabytes(self, kind="Rss"):
         """`Pss` divides the pages that processes share among them, and `VmHWM` is the peak of `Rss`."""
         totals = "".join(Path(f"/proc/{self.process.pid}/{name}").read_text() for name in ("smaps_rollup", "status"))
         return int(re.search(rf"^{kind}:\s+(\d+) kB", totals, re.MULTILINE)[1]) * 1024 / 1e6
 
-    def exit_status(self, timeout=PATIENCE_SECONDS):
-        return self.process.wait(timeout)
-
-    def terminate(self):
-        """Send SIGTERM, and give the exit status that must follow within 10 s."""
+    def ask_to_stop(self):
         self.process.send_signal(signal.SIGTERM)
-        return self.exit_status(10)
 
     def kill(self):
         self.process.kill()
         self.process.wait()
+
+
+class WorkerThread(Worker):
+    """The same service in this process, where it starts at once and can be given other parts."""
+
+    def __init__(self, settings, load):
+        self.status = None
+        self._lines = io.StringIO()
+        self._service = None
+        self._thread = threading.Thread(target=self._run, args=(read_settings(WorkerSettings, settings), load))
+        self._handler = logging.StreamHandler(self._lines)
+        self._handler.setFormatter(Formatter(json=False))
+        self._handler.addFilter(lambda _record: self._is_own(threading.current_thread()))
+        self._handler.addFilter(Throttle())
+        logging.getLogger().addHandler(self._handler)
+        logging.getLogger("durula").setLevel(logging.INFO)
+        self._loop = asyncio.new_event_loop()
+        self._thread.start()
+
+    def _is_own(self, thread):
+        return thread is self._thread or (isinstance(thread, FaustThread) and thread.service.parent_loop is self._loop)
+
+    def _run(self, settings, load):
+        async def serve():
+            self._stop = StopSignal()
+            self._service = Service(settings, load)
+            return await self._service.run(self._stop)
+
+        status = None
+        with suppress(asyncio.CancelledError):
+            status = self._loop.run_until_complete(serve())
+        logging.getLogger().removeHandler(self._handler)
+        end_tasks(self._loop)
+        if self._service:
+            threading.Thread(target=self._service.http.shutdown, daemon=True).start()
+        self.status = status
+
+    @property
+    def log(self):
+        return self._lines.getvalue()
+
+    def ask_to_stop(self):
+        self.wait_for(lambda: self._service, "its start")
+        self._stop.note()
+
+    def kill(self):
+        while self._thread.is_alive():
+            self._loop.call_soon_threadsafe(_cancel_all)
+            self._thread.join(0.05)
+
+
+def _cancel_all():
+    for task in asyncio.all_tasks():
+        task.cancel()
+
+
+def end_tasks(loop):
+    """Do what the end of a process does to the tasks of a loop, and to those of its Faust threads."""
+    threads = [each for each in threading.enumerate() if isinstance(each, FaustThread)]
+    threads = [thread for thread in threads if thread.service.parent_loop is loop]
+    while asyncio.all_tasks(loop) or any(thread.is_alive() for thread in threads):
+        for thread in threads:
+            with suppress(RuntimeError):  # its loop has closed
+                thread.service.thread_loop.call_soon_threadsafe(_cancel_all)
+        loop.call_soon(_cancel_all)
+        loop.call_later(0.01, loop.stop)
+        loop.run_forever()
 
 
 class Pipeline:
@@ -143,8 +230,13 @@ class Pipeline:
         names |= {"output_topic": self.output}
         return self.broker.settings | names | {"metrics_port": 0, "session_timeout": self._session_timeout}
 
-    def start(self, command=DURULA, **settings):
-        self._workers.append(Worker(self.settings | settings, self._folder, command))
+    def start(self, load=load_normalizer, **settings):
+        """Run a worker in this process. `load` gives its normalizer."""
+        self._workers.append(WorkerThread(self.settings | settings, load))
+        return self._workers[-1]
+
+    def spawn(self, command=DURULA, **settings):
+        self._workers.append(WorkerProcess(self.settings | settings, self._folder, command))
         return self._workers[-1]
 
     @property

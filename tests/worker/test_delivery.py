@@ -6,20 +6,13 @@ from collections import defaultdict
 import pytest
 
 from tests.worker.brokers import PATIENCE_SECONDS, wait_until
-from tests.worker.pipelines import patched
-
-# Slows the real normalizer down, so that a signal or a rebalance comes in mid-backlog on any machine.
-SLOW = patched("""
-import time
-from durula.normalizer import Normalizer
-real = Normalizer.normalize_batch
-Normalizer.normalize_batch = lambda self, texts, *rest: time.sleep(len(texts) / 2500) or real(self, texts, *rest)
-""")
+from tests.worker.pipelines import SLOW_DURULA
+from tests.worker.stand_ins import BreaksTheWorkerOnSecrets
 
 
 def test_kill_9_loses_nothing(pipeline):
     pipeline.create_topics().send_numbered(12_000)
-    first = pipeline.start(SLOW)
+    first = pipeline.spawn(SLOW_DURULA)
     wait_until(pipeline.committed, "a first commit")
     first.kill()
     assert pipeline.committed() < pipeline.sent
@@ -30,7 +23,7 @@ def test_kill_9_loses_nothing(pipeline):
 
 def test_sigterm_drains_commits_and_leaves_no_duplicates(pipeline):
     pipeline.create_topics().send_numbered(12_000)
-    first = pipeline.start(SLOW)
+    first = pipeline.spawn(SLOW_DURULA)
     first.wait_for_metric("durula_posts_total", 1)
     assert first.terminate() == 0
     committed = pipeline.committed()
@@ -46,8 +39,8 @@ def test_sigterm_drains_commits_and_leaves_no_duplicates(pipeline):
 def test_second_worker_joins_and_leaves(pipeline):
     pipeline.create_topics()
     # On a busy machine a rebalance could outlast a short session, and an expelled member makes duplicates.
-    first = pipeline.start(SLOW, session_timeout=6).wait_until_ready()
-    second = pipeline.start(SLOW, session_timeout=6)
+    first = pipeline.spawn(SLOW_DURULA, session_timeout=6).wait_until_ready()
+    second = pipeline.spawn(SLOW_DURULA, session_timeout=6)
 
     def feed_until(condition):
         def fed():
@@ -67,23 +60,15 @@ def test_second_worker_joins_and_leaves(pipeline):
 
 
 def test_fatal_error_exits_non_zero_and_commits_nothing_unsent(faulty):
-    command = patched("""
-from durula.worker.processor import Processor
-real = Processor.process
-def process(self, batch):
-    if any(b"gizli" in record.value for record in batch.records):
-        raise RuntimeError(batch.records[0].value)
-    return real(self, batch)
-Processor.process = process
-""")
     faulty.create_topics().send_numbered(100)
-    worker = faulty.start(command)
+    worker = faulty.start(BreaksTheWorkerOnSecrets)
     faulty.assert_all_arrive()
     faulty.send_numbered(50, text="gizli bilgi")
 
     assert worker.exit_status() == 1
     assert faulty.committed() == 100
-    assert "RuntimeError" in worker.log
+    assert "in serialize" in worker.log.partition("Traceback")[2]
+    assert worker.log.endswith("RuntimeError\n")
     assert "gizli" not in worker.log
 
     faulty.start()
@@ -161,7 +146,7 @@ def test_a_backlog_of_large_compressed_records_is_unpacked_a_little_at_a_time(pi
     count, size = 600, 500_000
     producer = pipeline.broker.producer(**{"compression.type": "zstd", "linger.ms": 0})
     pipeline.create_topics(1).send_numbered(count, text="a" * size, producer=producer)
-    worker = pipeline.start(compression="zstd")
+    worker = pipeline.spawn(compression="zstd")
 
     worker.wait_for_metric("durula_dead_letters_total", count)
     assert worker.megabytes("VmHWM") < count * size / 1e6

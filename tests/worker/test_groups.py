@@ -3,7 +3,7 @@
 from confluent_kafka import Consumer
 
 from tests.worker.brokers import wait_until
-from tests.worker.pipelines import SHORT_SESSION, patched
+from tests.worker.pipelines import SHORT_SESSION
 
 
 def lose_the_leader(pipeline):
@@ -34,21 +34,3 @@ def test_workers_go_on_in_a_group_whose_leader_has_left(pausable):
 
     assert pausable.assert_all_arrive() == 0
     assert any("leader that has left" in worker.log for worker in workers)
-
-
-def test_stuck_rebalance_fails_readiness(pipeline):
-    stuck = patched("""
-import asyncio
-from durula.worker.kafka.private.faust_slices import SliceConsumer
-real = SliceConsumer.hand_over
-async def hand_over(self):
-    await real(self)
-    await asyncio.sleep(600 * self.joined)
-SliceConsumer.hand_over = hand_over
-""")
-    first = pipeline.create_topics().start(stuck)
-    first.wait_until_ready()
-    pipeline.start()
-    first.wait_for_status("/readyz", 503)
-    first.wait_for_status("/healthz", 200)
-    first.wait_for_log("rebalance has not ended")

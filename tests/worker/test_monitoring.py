@@ -43,7 +43,7 @@ def test_metrics_tell_what_was_delivered(faulty):
 
 def test_json_logs_are_json_lines_without_posts_even_at_debug_level(faulty):
     faulty.create_topics().send({"text": "gizli bilgi"}, b"gizli")
-    worker = faulty.start(log_format="json", log_level="debug", text_feild="body")
+    worker = faulty.spawn(log_format="json", log_level="debug", text_feild="body")
     worker.wait_for_metric("durula_posts_total", 2)
     assert worker.terminate() == 0
 
@@ -56,7 +56,7 @@ def test_json_logs_are_json_lines_without_posts_even_at_debug_level(faulty):
 
 
 def test_worker_leaves_no_files_behind(faulty, tmp_path):
-    worker = faulty.create_topics().start().wait_until_ready()
+    worker = faulty.create_topics().spawn().wait_until_ready()
     assert worker.terminate() == 0
     assert [path.suffix for path in tmp_path.iterdir()] == [".log"]
 

@@ -5,7 +5,7 @@ import time
 import pytest
 
 from tests.worker.brokers import JOIN_GROUP, OFFSET_COMMIT, PRODUCE, Tansu, wait_until
-from tests.worker.pipelines import SHORT_SESSION, Pipeline, patched
+from tests.worker.pipelines import SHORT_SESSION, SLOW_DURULA, Pipeline
 
 NOT_LEADER, NOT_ENOUGH_REPLICAS, TOPIC_AUTHORIZATION_FAILED, GROUP_AUTHORIZATION_FAILED = 6, 19, 29, 30
 INVALID_SESSION_TIMEOUT = 26
@@ -117,24 +117,11 @@ def test_delivery_has_a_deadline(faulty):
     assert faulty.committed() == 0
 
 
-@pytest.mark.parametrize("batch_seconds", [0, 7])
+@pytest.mark.parametrize("batch_seconds", [2, 7])
 def test_sigterm_in_an_outage_ends_the_process_with_nothing_unsent_committed(pausable, batch_seconds):
-    # The broker stops at the very moment that there is a batch to normalize.
-    worker = pausable.start(
-        patched(f"""
-import os, signal, time
-from durula.worker.processor import Processor
-real = Processor._serialize
-def serialize(*arguments):
-    os.kill({pausable.broker.process.pid}, signal.SIGSTOP)
-    print("broker stopped", flush=True)
-    time.sleep({batch_seconds})
-    return real(*arguments)
-Processor._serialize = serialize
-""")
-    )
-    pausable.send_numbered(100)
-    worker.wait_for_log("broker stopped")
+    worker = pausable.spawn(SLOW_DURULA)
+    pausable.send({"text": f"wait {batch_seconds}"})
+    worker.wait_for_log("holding a batch")
     with pausable.broker.paused():
         assert worker.terminate() == 1
     assert "the next worker reads it again" in worker.log

@@ -9,7 +9,8 @@ import pytest
 
 from durula.normalizer import Normalizer
 from tests.worker.brokers import PRODUCE
-from tests.worker.pipelines import TEXT, patched
+from tests.worker.pipelines import TEXT
+from tests.worker.stand_ins import RaisesOnSecrets
 
 MESSAGE_TOO_LARGE = 10
 GOOD = {"id": "good", "text": TEXT}
@@ -91,19 +92,10 @@ def test_what_orjson_trips_on_is_normalized(faulty, shipped_schema):
 
 
 def test_exception_while_normalizing_costs_one_record(faulty):
-    command = patched("""
-from durula.normalizer import Normalizer
-real = Normalizer.normalize_batch
-def normalize_batch(self, texts, *rest):
-    if "gizli bilgi" in texts:
-        raise KeyError(texts)
-    return real(self, texts, *rest)
-Normalizer.normalize_batch = normalize_batch
-""")
     faulty.create_topics(1).send_numbered(70)
     faulty.send({"text": "gizli bilgi"})
     faulty.send_numbered(30)
-    worker = faulty.start(command)
+    worker = faulty.start(RaisesOnSecrets)
 
     assert faulty.assert_all_arrive() == 0
     (letter,) = faulty.dead_letters(1)
@@ -167,7 +159,7 @@ def test_health_checks_answer_during_posts_at_the_limit(faulty):
     letters = random.Random(1)
     unknown = " ".join("".join(letters.choices(string.ascii_lowercase, k=9)) for _ in range(10_000))
     faulty.create_topics(1)
-    worker = faulty.start().wait_until_ready()
+    worker = faulty.spawn().wait_until_ready()
     faulty.send(*({"text": text} for text in ["Merhaba. " * 11_111 + "a", "ab" * 50_000, unknown]), GOOD)
 
     def all_out():

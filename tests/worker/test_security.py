@@ -40,7 +40,7 @@ def secured(tmp_path):
 
 def assert_posts_flow(pipeline, **settings):
     pipeline.create_topics().send_numbered(50)
-    worker = pipeline.start(log_level="debug", **settings)
+    worker = pipeline.spawn(log_level="debug", **settings)
     assert pipeline.assert_all_arrive() == 0
     assert SECRET not in worker.log + worker.get("/metrics")[1]
 
@@ -60,16 +60,16 @@ def test_tls_with_a_client_certificate(secured, certificates):
     tls = {"tls_ca_file": files["ca.pem"], "tls_cert_file": files["client.pem"], "tls_key_file": files["client.key"]}
 
     assert_posts_flow(pipeline, **tls, tls_key_password_file=certificates / "secret")
-    locked = pipeline.start(**tls)
+    locked = pipeline.spawn(**tls)
     assert locked.exit_status() == 2
     assert "DURULA_TLS_KEY_PASSWORD" in locked.log
-    pipeline.start(tls_ca_file=files["ca.pem"]).wait_for_log("client certificate|DURULA_TLS")
+    pipeline.spawn(tls_ca_file=files["ca.pem"]).wait_for_log("client certificate|DURULA_TLS")
 
 
 def test_broker_with_an_untrusted_certificate_is_refused(secured, certificates):
     pipeline = secured(Terminator(server_context(certificates, wants_certificate=False)))
-    assert_stops(pipeline.start(tls_ca_file=certificates / "stranger.pem"), "certificate verify failed")
-    assert_stops(pipeline.start(tls=True), "certificate verify failed")
+    assert_stops(pipeline.spawn(tls_ca_file=certificates / "stranger.pem"), "certificate verify failed")
+    assert_stops(pipeline.spawn(tls=True), "certificate verify failed")
 
 
 @pytest.mark.parametrize(("mechanism", "tls"), [("PLAIN", True), ("SCRAM-SHA-256", False), ("SCRAM-SHA-512", True)])
@@ -82,7 +82,7 @@ def test_sasl(secured, certificates, mechanism, tls):
     settings = {"sasl_mechanism": mechanism, "sasl_username": LOGIN[0]}
     settings |= {"tls_ca_file": certificates / "ca.pem"} if tls else {}
 
-    mistaken = pipeline.start(**settings, sasl_password=f"{SECRET}-2")
+    mistaken = pipeline.spawn(**settings, sasl_password=f"{SECRET}-2")
     assert_posts_flow(pipeline, **settings, sasl_password_file=certificates / "secret")
     assert_stops(mistaken, "refused the login")
 
@@ -90,7 +90,7 @@ def test_sasl(secured, certificates, mechanism, tls):
 def test_requests_ask_for_default_replication_committed_reads_and_all_acks(secured):
     terminator = Terminator()
     pipeline = secured(terminator)
-    worker = pipeline.start(partitions=7).wait_until_ready()
+    worker = pipeline.spawn(partitions=7).wait_until_ready()
     pipeline.send({"text": "slm"})
     worker.wait_for_metric("durula_posts_total", 1)
     requests = [request for request in terminator.requests if request[8:16] == b"\0\x06durula"]

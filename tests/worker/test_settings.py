@@ -5,8 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from durula.normalizer import Normalizer
-from durula.worker.failure import Failure
+from durula.normalizer import DurulaError, Normalizer
 from durula.worker.kafka.security import security_of
 from durula.worker.settings import WorkerSettings, read_settings, variable_of
 from tests.worker.brokers import free_port
@@ -32,7 +31,7 @@ from tests.worker.pipelines import TEXT, environment
     ],
 )
 def test_wrong_setting_is_named_without_its_value(settings, message):
-    with pytest.raises(Failure, match=message) as raised:
+    with pytest.raises(DurulaError, match=message) as raised:
         security_of(read_settings(WorkerSettings, settings))
     assert "gizli" not in str(raised.value)
 

@@ -11,7 +11,7 @@ from aiokafka import errors
 from aiokafka.admin import AIOKafkaAdminClient, NewTopic
 from aiokafka.conn import collect_hosts, create_conn
 
-from ..failure import Failure
+from ...normalizer.errors import DurulaError
 from ..settings import KafkaSettings, WorkerSettings
 from .security import security_of
 
@@ -23,7 +23,7 @@ _TOPIC_WAIT_SECONDS = 5
 _REFUSALS = (errors.SaslAuthenticationFailed, errors.UnsupportedSaslMechanismError, errors.IllegalSaslStateError)
 
 
-class Unreachable(Failure):
+class Unreachable(DurulaError):
     """No broker answered, which time may mend."""
 
 
@@ -45,9 +45,9 @@ class Cluster:
             try:
                 connection = await create_conn(host, port, request_timeout_ms=_CONNECT_TIMEOUT_MS, **self._security)
             except ssl.SSLError as error:
-                raise Failure(f"TLS with {host}:{port} failed; check the DURULA_TLS settings: {error}") from None
+                raise DurulaError(f"TLS with {host}:{port} failed; check the DURULA_TLS settings: {error}") from None
             except (*_REFUSALS, errors.IncompatibleBrokerVersion) as error:
-                raise Failure(
+                raise DurulaError(
                     f"{host}:{port} refused the login; check the DURULA_SASL settings ({type(error).__name__})"
                 ) from None
             except (errors.KafkaError, ConnectionResetError):
@@ -66,7 +66,7 @@ class Cluster:
                 await self.reach()
                 await self._prepare_topics(settings)
             except errors.IncompatibleBrokerVersion as error:
-                raise Failure(f"the broker lacks a request that the worker needs: {error}") from None
+                raise DurulaError(f"the broker lacks a request that the worker needs: {error}") from None
             except (Unreachable, errors.KafkaError, TimeoutError) as error:
                 log.warning("Waiting for the broker: %s", error)
                 await asyncio.sleep(1)
@@ -142,8 +142,8 @@ async def _count_partitions(admin: AIOKafkaAdminClient, topic: str) -> int:
     return 0
 
 
-def _missing(topic: str, partitions: int, cause: str) -> Failure:
-    return Failure(
+def _missing(topic: str, partitions: int, cause: str) -> DurulaError:
+    return DurulaError(
         f"topic {topic} is missing, or hidden from this user ({cause}); create it: "
         f"kafka-topics.sh --bootstrap-server HOST:PORT --create --topic {topic} --partitions {partitions}"
     )

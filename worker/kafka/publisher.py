@@ -9,8 +9,8 @@ from aiokafka import AIOKafkaProducer, errors
 from aiokafka.partitioner import DefaultPartitioner
 from aiokafka.producer.message_accumulator import BatchBuilder
 
+from ...normalizer.errors import DurulaError
 from ..batch import Outgoing
-from ..failure import Failure
 from ..settings import KafkaSettings
 from .cluster import Cluster
 
@@ -43,7 +43,9 @@ class Publisher:
             async with asyncio.timeout(deadline):
                 return await self._deliver(records)
         except TimeoutError:
-            raise Failure(f"the broker confirmed no delivery within {deadline:g} s (DURULA_DELIVERY_TIMEOUT)") from None
+            raise DurulaError(
+                f"the broker confirmed no delivery within {deadline:g} s (DURULA_DELIVERY_TIMEOUT)"
+            ) from None
 
     async def close(self) -> None:
         producer, self._producer = self._producer, None
@@ -132,7 +134,7 @@ class Publisher:
             hint = "; a topic may find a record invalid, as a compacted one does if it has no key"
             if self._settings.idempotence:
                 hint += "; if the broker lacks idempotent producers, set DURULA_IDEMPOTENCE=false"
-        raise Failure(f"the broker refused records for {target}: {error}{hint}") from None
+        raise DurulaError(f"the broker refused records for {target}: {error}{hint}") from None
 
     def _enqueue(self, producer: AIOKafkaProducer, records: Sequence[Outgoing], queues: Queues) -> None:
         """A record keeps its partition number, unless the partition counts differ and it has a key to go by."""

@@ -8,9 +8,9 @@ from dataclasses import replace
 from aiokafka import AIOKafkaConsumer, ConsumerRecord, TopicPartition
 from aiokafka.errors import KafkaError
 
+from ...normalizer.errors import DurulaError
 from ...schemas.dead_letters import DeadLetter, original_headers
 from ..batch import Outgoing, Slices, batches_of, fetch_into
-from ..failure import Failure
 from ..settings import KafkaSettings
 from .cluster import Cluster
 from .publisher import Publisher
@@ -38,14 +38,14 @@ async def replay(settings: KafkaSettings) -> Counter[str]:
     )
     try:
         if missing := {settings.input_topic, settings.dead_letter_topic} - await cluster.topics():
-            raise Failure(f"there is no topic {' or '.join(sorted(missing))}")
+            raise DurulaError(f"there is no topic {' or '.join(sorted(missing))}")
         await consumer.start()
         count = await cluster.count_partitions(settings.dead_letter_topic)
         partitions = [TopicPartition(settings.dead_letter_topic, number) for number in range(count)]
         consumer.assign(partitions)
         return await _send_back(consumer, publisher, await _ends(consumer, settings.delivery_timeout), settings)
     except KafkaError as error:
-        raise Failure(f"Kafka failed: {error}") from None
+        raise DurulaError(f"Kafka failed: {error}") from None
     finally:
         await asyncio.wait([asyncio.create_task(consumer.stop()), asyncio.create_task(publisher.close())], timeout=5)
 
@@ -59,7 +59,7 @@ async def _ends(consumer: AIOKafkaConsumer, seconds: float) -> dict[TopicPartiti
             return ends
         await asyncio.sleep(0.05)
     await consumer.getmany()  # raises the cause, if the broker gave one
-    raise Failure(f"could not read the dead-letter topic within {seconds:g} s")
+    raise DurulaError(f"could not read the dead-letter topic within {seconds:g} s")
 
 
 async def _send_back(
@@ -82,7 +82,7 @@ async def _send_back(
             outcomes.update(SENT if isinstance(record, Outgoing) else record for record in revived)
             progress_at = time.monotonic()
         if time.monotonic() - progress_at > settings.delivery_timeout:
-            raise Failure(f"no dead letter came for {settings.delivery_timeout:g} s; run it again for the rest")
+            raise DurulaError(f"no dead letter came for {settings.delivery_timeout:g} s; run it again for the rest")
     return outcomes
 
 
@@ -109,7 +109,7 @@ def _revive(record: ConsumerRecord, topic: str) -> Outgoing | str:
 
 
 def _refuse_to_shrink(record: Outgoing) -> Outgoing:
-    raise Failure(
+    raise DurulaError(
         f"the dead letter at offset {record.source.offset} is too large for {record.topic}; "
         "raise DURULA_MAX_MESSAGE_BYTES or the topic's max.message.bytes"
     )

@@ -11,7 +11,7 @@ from wsgiref.types import StartResponse, WSGIEnvironment
 
 from prometheus_client import make_wsgi_app
 
-from ..failure import Failure
+from ...normalizer.errors import DurulaError
 from .metrics import Metrics
 
 log = logging.getLogger(__name__)
@@ -55,7 +55,7 @@ class _Server(ThreadingMixIn, WSGIServer):
         log.debug("An HTTP client hung up or timed out")
 
 
-def serve_http(host: str, port: int, health: Health, metrics: Metrics) -> None:
+def serve_http(host: str, port: int, health: Health, metrics: Metrics) -> WSGIServer:
     metrics.ready.set_function(lambda: health.why_unready(time.monotonic()) is None)
     serve_metrics = make_wsgi_app(metrics.registry)
     checks = {"/healthz": health.why_unhealthy, "/readyz": health.why_unready}
@@ -76,7 +76,10 @@ def serve_http(host: str, port: int, health: Health, metrics: Metrics) -> None:
     try:
         server = _Server(host, port)
     except (OSError, UnicodeError, TypeError) as error:
-        raise Failure(f"cannot listen on {host}:{port} (DURULA_METRICS_HOST, DURULA_METRICS_PORT): {error}") from None
+        raise DurulaError(
+            f"cannot listen on {host}:{port} (DURULA_METRICS_HOST, DURULA_METRICS_PORT): {error}"
+        ) from None
     server.set_app(respond)
     threading.Thread(target=server.serve_forever, name="http", daemon=True).start()
     log.info("Serving /metrics, /healthz and /readyz on %s:%d", host, server.server_port)
+    return server

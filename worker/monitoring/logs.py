@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 import orjson
 from aiokafka.errors import KafkaError
 
-from ..failure import Failure
+from ...normalizer.errors import DurulaError
 from ..printable import printable
 from ..settings import KafkaSettings
 
@@ -17,9 +17,18 @@ _REMEMBERED_MESSAGES = 1000
 
 def describe(error: BaseException) -> str:
     """Name an error. Its message is left out unless it is of a kind that cannot quote a post."""
-    if isinstance(error, Failure | KafkaError):
+    if isinstance(error, DurulaError | KafkaError):
         return str(error)
     return f"{type(error).__name__}: {error}" if isinstance(error, OSError) else type(error).__name__
+
+
+def stack_of(error: BaseException) -> str:
+    """Give the traceback of an error and of those that led to it, each named as `describe` names it."""
+    chain = [error]
+    while (cause := chain[-1].__cause__ or chain[-1].__context__) and cause not in chain:
+        chain.append(cause)
+    stacks = ["".join(traceback.format_tb(each.__traceback__)) + printable(describe(each)) for each in reversed(chain)]
+    return "Traceback (most recent call last):\n" + "\nThat led to:\n".join(stacks)
 
 
 class Throttle(logging.Filter):
@@ -51,7 +60,7 @@ class Formatter(logging.Formatter):
         message = printable(record.getMessage())
         trace = ""
         if record.exc_info and (error := record.exc_info[1]):
-            trace = "".join(traceback.format_tb(error.__traceback__)) + printable(describe(error))
+            trace = stack_of(error)
         if not self._json:
             return f"{time} {record.levelname} {record.name}: {message}\n{trace}".rstrip("\n")
         fields = {"time": time, "level": record.levelname.lower(), "logger": record.name, "message": message}

@@ -2,6 +2,7 @@
 
 import platform
 from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager
 from importlib.metadata import version
 from itertools import accumulate
 from typing import get_args
@@ -115,6 +116,9 @@ class Metrics:
         Info("durula_build", "Versions of Durula and Python.", registry=self.registry).info(
             {"version": version("durula"), "python": platform.python_version()}
         )
+
+    def timing(self, stage: str) -> AbstractContextManager[object]:
+        return self.stage_duration.labels(stage).time()
 
     def count_usage(self, before: Usage, after: Usage) -> None:
         """Count what the normalizer did for one batch."""

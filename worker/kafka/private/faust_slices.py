@@ -8,7 +8,7 @@ flight is bounded, and a rebalance or a shutdown has just one batch to wait for.
 import asyncio
 import logging
 import time
-from collections.abc import Awaitable, Callable, Coroutine, Iterable
+from collections.abc import Awaitable, Coroutine, Iterable
 from dataclasses import dataclass, field
 from typing import Any, TypeVar, cast
 
@@ -304,10 +304,7 @@ class SliceApp(faust.App):
         self.cluster = cluster
         self.metrics = metrics
         super().__init__(settings.group, broker_commit_interval=1, topic_disable_leader=True, store="memory://")
-
-    def run_agent(self, agent: Callable[[faust.StreamT[Batch]], Coroutine[Any, Any, None]]) -> None:
-        """Make `agent` the reader of the input topic."""
-        self.agent(self.topic(self.settings.input_topic, schema=_Undecoded()))(agent)
+        self.posts = self.topic(settings.input_topic, schema=_Undecoded())
 
     async def _on_agent_error(self, _agent: object, error: BaseException) -> None:
         """Faust restarts the agent once this returns. The error is to end the process instead."""
