@@ -1,7 +1,6 @@
 """How a command ends early."""
 
 import errno
-import os
 import signal
 import sys
 import traceback
@@ -11,10 +10,11 @@ from contextlib import contextmanager
 import typer
 
 from ..normalizer import DurulaError
-from .printing import warn
+from .printing import discard, warn
 
 BAD_ROWS = 1
 STOPPED = 2
+ENDING_SIGNALS = [each for each in signal.Signals if each.name in {"SIGTERM", "SIGHUP", "SIGQUIT"}]
 
 # A read or write on an open file fails with these, and without the file's name.
 _STORAGE_FAULTS = {errno.EDQUOT, errno.EFBIG, errno.EIO, errno.ENOSPC}
@@ -31,13 +31,12 @@ def one_line_errors() -> Iterator[None]:
         yield
         sys.stdout.flush()
     except BrokenPipeError:
-        # Python flushes standard output once more as it exits.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        discard(sys.stdout)
     except OSError as error:
         if not error.filename and error.errno not in _STORAGE_FAULTS:
             raise
         warn(f"{error.filename}: {error.strerror}" if error.filename else str(error.strerror))
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        discard(sys.stdout)
         raise typer.Exit(STOPPED) from None
     except DurulaError as error:
         warn(str(error))
@@ -58,5 +57,7 @@ def traceback_of(error: BaseException) -> str:
 
 
 def unwind_on_sigterm() -> None:
-    """Let `finally` blocks run on SIGTERM, which by default ends the process where it stands."""
-    signal.signal(signal.SIGTERM, lambda number, _frame: sys.exit(128 + number))
+    """Let `finally` blocks run on SIGTERM and its like, which by default end the process where it stands."""
+    for ending in ENDING_SIGNALS:
+        if signal.getsignal(ending) != signal.SIG_IGN:  # as under nohup
+            signal.signal(ending, lambda number, _frame: sys.exit(128 + number))

@@ -4,10 +4,13 @@ import gc
 import io
 import os
 import sys
+from collections import Counter
 from importlib import import_module
-from typing import Annotated
+from pathlib import Path
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperGroup
 
 # Only the module of the command that was asked for is imported: Kafka's libraries take longer than a small file does.
 _COMMANDS_BY_MODULE = {
@@ -18,6 +21,20 @@ _COMMANDS_BY_MODULE = {
 _OBJECTS_PER_COLLECTION = 50_000
 
 
+class _Commands(TyperGroup):
+    """Refuses a flag that is repeated and takes one value, where Typer would keep the last."""
+
+    def resolve_command(self, ctx: Any, args: list[str]) -> Any:  # noqa: ANN401 - their types are private to Typer
+        name, command, rest = super().resolve_command(ctx, args)
+        if command:
+            context = typer.Context(command, parent=ctx, info_name=name)
+            _, _, given = command.make_parser(context).parse_args(list(rest))
+            for flag, count in Counter(given).items():
+                if count > 1 and not flag.multiple:
+                    context.fail(f"{flag.opts[0]} is given {count} times, and takes one value.")
+        return name, command, rest
+
+
 def main() -> None:
     """Run the command that the arguments name."""
     command = sys.argv[1] if len(sys.argv) > 1 else None
@@ -26,10 +43,13 @@ def main() -> None:
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # A batch makes many objects and no cycles, and the collector would spend a sixth of its time to learn that.
     gc.set_threshold(_OBJECTS_PER_COLLECTION)
+    sys.stderr = sys.stderr or Path(os.devnull).open("w")  # noqa: SIM115 - it was closed, and lives as long as we do
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")
     # Plain tracebacks, because rich ones can show local variables, and with them posts and passwords.
-    app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
+    app = typer.Typer(
+        cls=_Commands, add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None
+    )
     app.callback()(_root)
     wanted = [module for module, commands in _COMMANDS_BY_MODULE.items() if command in commands]
     for module in wanted or _COMMANDS_BY_MODULE:

@@ -1,7 +1,7 @@
 """`durula evaluate`, `durula train` and `durula learn`."""
 
 import logging
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -16,10 +16,10 @@ from ..schemas.feeds import DEFAULT_MAX_TEXT_LENGTH
 from ..worker.printable import printable
 from . import options
 from .exits import STOPPED, one_line_errors
-from .files.chunk import Chunk, Layout
+from .files.chunk import Layout
 from .files.formats import chunks_of
 from .files.output import open_output
-from .files.report import Report, reporting
+from .files.progress import watching
 from .files.source import STANDARD_STREAM, FileError
 from .printing import print_table, warn
 
@@ -125,23 +125,14 @@ def train(
 
 @app.command()
 def learn(
-    files: Annotated[
-        list[Path],
-        typer.Argument(
-            help="Files as for `normalize`, or - for standard input.",
-            metavar="POSTS",
-            exists=True,
-            dir_okay=False,
-            allow_dash=True,
-        ),
-    ],
+    files: options.PostsArgument,
     *,
     output: options.OutputOption = STANDARD_STREAM,
     min_count: Annotated[int, typer.Option(help="Propose only forms seen this often.", min=1)] = 5,
     file_format: options.FormatOption = None,
     encoding: options.EncodingOption = "utf-8",
-    feed: options.FeedOption = "json",
-    text_field: options.TextFieldOption = "text",
+    feed: options.FeedOption = None,
+    text_field: options.TextFieldOption = None,
     max_text_length: options.MaxTextLengthOption = DEFAULT_MAX_TEXT_LENGTH,
     model: options.ModelOption = None,
     dictionary: options.DictionaryOption = None,
@@ -153,14 +144,17 @@ def learn(
 
     Example: durula learn posts.jsonl -o proposed.tsv
     """
-    layout = Layout(file_format, encoding, feed, text_field, "id", max_text_length, records=True)
+    layout = Layout(format=file_format, encoding=encoding, max_text_length=max_text_length, writes="nothing")
     with one_line_errors(), _needing_train_extra():
         from ..training import learn as learning
 
+        layout = options.layout_of(layout, feed, text_field)
         normalizer = Normalizer.load(model=model, dictionary=dictionary)
-        with reporting(files, prints_results=False) as report, open_output(output, [*files, dictionary]) as write:
-            posts = _texts(chunks_of(files, layout, warn, report.advance), report)
+        with watching(files, prints_results=False) as watch, open_output(output, [*files, dictionary]) as write:
+            read = watch.posts_of(chunks_of(files, layout, warn, watch.advance))
+            posts = (text for chunk in read for post in chunk for text in post.texts())
             suggestions = learning.learn(posts, normalizer, min_count=min_count)
+            watch.stop_if_all_bad(output)
             for each in suggestions:
                 example = printable(" ".join(each.example.split())[:_EXAMPLE_LENGTH])
                 write(f"# {each.count}, {example}\n{each.form}\t{each.replacement}\n".encode())
@@ -198,11 +192,3 @@ def _number(value: float | None) -> str:
     if value is None:
         return "-"
     return f"{value:,}" if isinstance(value, int) else f"{value:.2f}"
-
-
-def _texts(chunks: Iterable[Chunk], report: Report) -> Iterator[str]:
-    for chunk in chunks:
-        posts, bad_rows = chunk.read()
-        report.add(bad_rows)
-        yield from (post.text for post in posts if not post.status)
-    report.end_progress()  # learning shows bars of its own

@@ -14,9 +14,9 @@ from . import options
 from .exits import one_line_errors
 from .files.chunk import Layout
 from .files.convert import Converter, convert_all
-from .files.formats import chunks_of
+from .files.formats import chunks_of, encoding_as, output_format
 from .files.output import open_output
-from .files.report import reporting
+from .files.progress import watching
 from .files.source import STANDARD_STREAM
 from .printing import print_table, warn
 
@@ -34,10 +34,16 @@ def normalize(
     records: Annotated[bool, typer.Option("--json", help="Write full result records, with edits, one a line.")] = False,
     file_format: options.FormatOption = None,
     encoding: options.EncodingOption = "utf-8",
-    feed: options.FeedOption = "json",
-    text_field: options.TextFieldOption = "text",
-    id_field: options.IdFieldOption = "id",
-    output_field: Annotated[str, typer.Option(help="The name of the column or field to add.")] = "normalized",
+    feed: options.FeedOption = None,
+    text_field: options.TextFieldOption = None,
+    id_field: options.IdFieldOption = None,
+    output_field: Annotated[
+        str | None, typer.Option(help="The column or field to add. Default: normalized.", metavar="NAME")
+    ] = None,
+    offsets: options.OffsetsOption = "code-points",
+    formula_guard: Annotated[
+        bool, typer.Option(help="Put ' before an added cell that a spreadsheet could run as a formula.")
+    ] = True,
     max_text_length: options.MaxTextLengthOption = DEFAULT_MAX_TEXT_LENGTH,
     workers: Annotated[int, typer.Option(min=1, max=256, help="Processes to use. Order is kept.")] = 1,
     model: options.ModelOption = None,
@@ -45,26 +51,39 @@ def normalize(
     case: options.CaseOption = "restore",
     min_confidence: options.MinConfidenceOption = DEFAULT_MIN_CONFIDENCE,
 ) -> None:
-    """Normalize text, JSON Lines, CSV or TSV files.
+    """Normalize text, JSON Lines, CSV, TSV or Parquet files.
 
-    Files may be gzipped, and the output is in the input's format. Plain text is one line in, one line out. JSON
-    objects and tables keep all that they have and gain `normalized`.
+    The output is in the input's format. Plain text is one line in, one line out. JSON objects and tables keep all that
+    they have and gain `normalized`, or with several text fields NAME_normalized for each. Text may be gzipped.
 
-    A bad row is reported with its line number and the rest goes on. The exit status is then 1; it is 2 if the run had
-    to stop.
+    A bad row is reported with its line number, and comes out in its place with no result. The exit status is then 1;
+    it is 2 if the run had to stop.
 
     Example: durula normalize export.csv --text-field Yorum -o clean.csv
     """
     paths = files or [STANDARD_STREAM]
-    to_file = output != STANDARD_STREAM
-    layout = Layout(file_format, encoding, feed, text_field, id_field, max_text_length, output_field, records, to_file)
+    layout = Layout(
+        format=file_format,
+        encoding=encoding,
+        max_text_length=max_text_length,
+        formula_guard=formula_guard,
+        writes="records" if records else "rows",
+        to_file=output != STANDARD_STREAM,
+    )
     with one_line_errors():
+        layout = options.layout_of(layout, feed, text_field, id_field, output_field)
+        written = output_format(paths, output, layout)
         normalizer = Normalizer.load(model=model, dictionary=dictionary, case=case, min_confidence=min_confidence)
-        with reporting(paths, prints_results=not to_file) as report, open_output(output, [*paths, dictionary]) as write:
-            chunks = chunks_of(paths, layout, warn, report.advance)
-            for data, bad_rows in convert_all(chunks, Converter(normalizer, records), workers):
-                report.add(bad_rows)
-                write(data)
+        with (
+            watching(paths, prints_results=not layout.to_file) as watch,
+            open_output(output, [*paths, dictionary]) as write,
+            encoding_as(written, write) as put,
+        ):
+            chunks = chunks_of(paths, layout, warn, watch.advance)
+            for rows, tally in convert_all(chunks, Converter(normalizer, records, offsets), workers):
+                watch.add(tally)
+                put(rows)
+            watch.stop_if_all_bad(output)
 
 
 @app.command()

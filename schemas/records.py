@@ -1,17 +1,25 @@
 """The result record, which `json/result.schema.json` describes."""
 
-from typing import Literal, TypedDict, get_args
+import re
+from bisect import bisect_left
+from collections.abc import Sequence
+from typing import Any, Literal, TypedDict
 
 import orjson
 
-from ..normalizer.result import Result
-from .post import Post
+from ..normalizer import Edit, Result
+from .documents import strict_json
+from .fields import dotted
+from .outcomes import Results, status_of, text_status
+from .post import Post, UnreadableRecord
 
-Status = Literal["normalized", "unchanged", "foreign", "deleted", "not_a_post"]
-STATUSES: tuple[Status, ...] = get_args(Status)
+Offsets = Literal["code-points", "utf-16"]
 
-# A post tagged as another language is believed to be so once this share of its words is unknown to the model.
-_UNKNOWN_SHARE_THAT_CONFIRMS_A_TAG = 1 / 3
+_TWO_UTF16_UNITS = re.compile("[\U00010000-\U0010ffff]")
+# In the order in which they are left out, each with what stands in its place.
+_BULKY: dict[str, object] = {"edits": (), "post": None, "text": ""}
+# `post` is the last field, and these bytes can stand in no string, where a quote is escaped.
+_POST_KEY = b',"post":'
 
 
 class Origin(TypedDict):
@@ -22,45 +30,91 @@ class Origin(TypedDict):
     offset: int
 
 
-def status_of(post: Post, result: Result | None) -> Status:
-    """Say what became of a post. `result` may be None for a post that has a status of its own."""
-    if post.status or result is None:
-        return post.status or "unchanged"
-    if result.foreign or (
-        post.tagged_foreign and result.unknown_words > result.words * _UNKNOWN_SHARE_THAT_CONFIRMS_A_TAG
-    ):
-        return "foreign"
-    return "normalized" if result.edits else "unchanged"
-
-
-def normalized_text(post: Post, result: Result) -> str:
-    """Give the text to publish: a foreign post passes untouched."""
-    return result.text if status_of(post, result) == "normalized" else post.text
-
-
 def result_record(
     post: Post,
-    result: Result | None,
+    results: Results,
     *,
     model: str,
     dictionary: str | None = None,
     origin: Origin | None = None,
     latency_ms: float | None = None,
+    offsets: Offsets = "code-points",
 ) -> bytes:
-    """Serialize a result as one line of JSON. Results of files have a null `origin` and `latency_ms`."""
-    status = status_of(post, result)
-    applied = result if status == "normalized" else None
-    return orjson.dumps(
-        {
-            "id": post.id,
-            "status": status,
-            "text": post.text,
-            "normalized": applied.text if applied else post.text,
-            "edits": applied.edits if applied else (),
-            "model": model,
-            "dictionary": dictionary,
-            "origin": origin,
-            "latency_ms": latency_ms,
-            "post": post.json and orjson.Fragment(post.json),
-        }
-    )
+    """Serialize a post's results as one line of JSON. Those of files have a null `origin` and `latency_ms`.
+
+    With several text fields, `fields` has each of them, and `text`, `normalized` and `edits` are the first one's.
+    """
+    record: dict[str, object] = {"id": post.id, "status": status_of(post, results)}
+    if post.fields is None:
+        record |= _about_text(post, post.text, results[0] if results else None, offsets)
+    else:
+        fields = [
+            {"path": dotted(place), "status": text_status(post, result), **_about_text(post, text, result, offsets)}
+            for (place, text), result in zip(post.fields.items(), results, strict=True)
+        ]
+        first = fields[0] if fields else _about_text(post, "", None, offsets)
+        record |= {"text": first["text"], "normalized": first["normalized"], "edits": first["edits"], "fields": fields}
+    if offsets != "code-points":
+        record["offsets"] = offsets
+    source = strict_json(post)
+    record |= {
+        "model": model,
+        "dictionary": dictionary,
+        "origin": origin,
+        "latency_ms": latency_ms,
+        "post": source and orjson.Fragment(source),
+    }
+    return orjson.dumps(record)
+
+
+def bad_row_record(post: Post, error: UnreadableRecord, *, model: str, dictionary: str | None) -> bytes:
+    """Serialize what holds a bad row's place in a file's results. The worker makes a dead letter instead."""
+    head, _, source = result_record(post, (), model=model, dictionary=dictionary).partition(_POST_KEY)
+    changes = {"status": "bad_row", "normalized": None, "error": {"reason": error.reason, "detail": error.message}}
+    return orjson.dumps(orjson.loads(head + b"}") | changes | {"post": orjson.Fragment(source[:-1])})
+
+
+def without_bulk(record: bytes, max_bytes: int) -> bytes | None:
+    """Make a result record that was too large smaller, or give None if it has nothing more to spare.
+
+    `edits`, `post` and `text` are emptied, in that order, and named in `omitted`: at least one more of them, and then
+    others until the record has at most `max_bytes`. The normalized text always stays. If what this gives is still
+    refused, call it again with that.
+    """
+    head, _, source = record.partition(_POST_KEY)
+    parsed: dict[str, Any] = orjson.loads(head + b"}")
+    omitted = parsed.setdefault("omitted", [])
+    parsed["post"] = None if source == b"null}" else orjson.Fragment(source[:-1])
+    smaller = None
+    for name, empty in _BULKY.items():
+        if holders := [holder for holder in (parsed, *parsed.get("fields", ())) if holder.get(name)]:
+            for holder in holders:
+                holder[name] = empty
+            omitted.append(name)
+            if len(smaller := orjson.dumps(parsed)) <= max_bytes:
+                break
+    return smaller
+
+
+def _about_text(post: Post, text: str, result: Result | None, offsets: Offsets) -> dict[str, object]:
+    if result is None or text_status(post, result) != "normalized":
+        return {"text": text, "normalized": text, "edits": ()}
+    edits = _in_utf16(text, result.edits) if offsets == "utf-16" else result.edits
+    return {"text": text, "normalized": result.text, "edits": edits}
+
+
+def _in_utf16(text: str, edits: Sequence[Edit]) -> Sequence[Edit]:
+    wide = [found.start() for found in _TWO_UTF16_UNITS.finditer(text)]
+    if not wide:
+        return edits
+    return [
+        Edit(
+            edit.start + bisect_left(wide, edit.start),
+            edit.end + bisect_left(wide, edit.end),
+            edit.original,
+            edit.replacement,
+            edit.method,
+            edit.confidence,
+        )
+        for edit in edits
+    ]

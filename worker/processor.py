@@ -11,7 +11,8 @@ from ..normalizer import Normalizer, Result
 from ..normalizer.errors import DurulaError
 from ..schemas import Post, UnreadableRecord
 from ..schemas.feeds import reader_for
-from ..schemas.records import result_record, status_of
+from ..schemas.outcomes import status_of
+from ..schemas.records import result_record
 from .batch import Batch, Outgoing, dead_letter, origin_of
 from .monitoring.metrics import Metrics
 from .settings import WorkerSettings
@@ -91,9 +92,10 @@ class Processor:
                 detail = f"the normalizer raised {type(result).__name__}"
                 outgoing.append(dead_letter(record, self._settings.dead_letter_topic, "normalizer_error", detail))
                 continue
-            status = status_of(post, result)
+            own = [result] if result else []
+            status = status_of(post, own)
             value = result_record(
-                post, result, model=model, dictionary=dictionary, origin=origin_of(record), latency_ms=latency_ms
+                post, own, model=model, dictionary=dictionary, origin=origin_of(record), latency_ms=latency_ms
             )
             outgoing.append(Outgoing(record, topic, record.key, value, [*record.headers], status))
             if result and status != "foreign":

@@ -7,13 +7,15 @@ import sys
 from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from typing import Any
 
 from ...normalizer import DurulaError, Normalizer
-from ...schemas.records import normalized_text, result_record
-from ..exits import BugInChild, traceback_of
-from .chunk import BadRow, Chunk
+from ...schemas.outcomes import normalize_posts
+from ...schemas.records import Offsets, bad_row_record, result_record
+from ..exits import ENDING_SIGNALS, BugInChild, traceback_of
+from .chunk import Chunk, Tally
 
-Converted = tuple[bytes, list[BadRow]]
+Converted = tuple[Any, Tally]
 
 _CHUNKES_IN_FLIGHT_PER_PROCESS = 2
 _ALLOCATIONS_BETWEEN_COLLECTIONS = 100_000
@@ -25,20 +27,21 @@ class Converter:
 
     normalizer: Normalizer
     records: bool
+    offsets: Offsets = "code-points"
 
     def __call__(self, chunk: Chunk) -> Converted:
-        posts, bad_rows = chunk.read()
-        protected = [post.protected for post in posts]
-        texts = ["" if post.status else post.text for post in posts]
-        results = self.normalizer.normalize_batch(texts, protected if any(protected) else None)
+        posts, tally = chunk.read()
+        results = normalize_posts(self.normalizer, posts)
         if not self.records:
-            return chunk.write(posts, list(map(normalized_text, posts, results))), bad_rows
+            return chunk.write(posts, results), tally
         model, dictionary = self.normalizer.model_id, self.normalizer.dictionary_id
         records = [
-            result_record(post, result, model=model, dictionary=dictionary)
-            for post, result in zip(posts, results, strict=True)
+            result_record(post, own, model=model, dictionary=dictionary, offsets=self.offsets)
+            for post, own in zip(posts, results, strict=True)
         ]
-        return b"\n".join([*records, b""]), bad_rows
+        for row in tally.bad_rows:
+            records[row.index] = bad_row_record(posts[row.index], row.error, model=model, dictionary=dictionary)
+        return b"\n".join([*records, b""]), tally
 
 
 def convert_all(chunks: Iterable[Chunk], converter: Converter, processes: int) -> Iterator[Converted]:
@@ -79,7 +82,9 @@ def _start_process(converter: Converter) -> None:
     global _process_converter  # noqa: PLW0603 - a pool has no other way to hand its processes state once
     _process_converter = converter
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    for ending in ENDING_SIGNALS:
+        if callable(signal.getsignal(ending)):
+            signal.signal(ending, signal.SIG_DFL)
     Thread(target=_exit_with_parent, daemon=True).start()
 
 

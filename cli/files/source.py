@@ -15,6 +15,7 @@ from ...normalizer import DurulaError
 STANDARD_STREAM = Path("-")
 MAX_LINE_LENGTH = 16_000_000
 _BLOCK_BYTES = 1 << 18
+_MARKS = {codecs.BOM_UTF8: "utf-8", codecs.BOM_UTF16_LE: "utf-16", codecs.BOM_UTF16_BE: "utf-16"}
 # Without its byte order mark, UTF-16 of Turkish typed in ASCII is valid UTF-8, with a NUL beside each letter.
 _UNMARKED_UTF16 = re.compile(r"\x00?(?:[^\x00]\x00){2}")
 
@@ -27,18 +28,22 @@ class Source:
     """One input. `on_read` is told how many of its bytes on disk each block took."""
 
     def __init__(self, path: Path, encoding: str, on_read: Callable[[int], None] | None = None) -> None:
-        self.name = "standard input" if path == STANDARD_STREAM else str(path)
+        self.name = name_of(path)
+        self.is_standard_input = path == STANDARD_STREAM
         self.has_byte_order_mark = False
+        self.has_line_feed = False
         self._path = path
         self._encoding = encoding
         self._on_read = on_read
 
-    def blocks(self, line_breaks: str = "\n") -> Iterator[str]:
+    def blocks(self) -> Iterator[str]:
         """Give all the whole lines that have arrived, without waiting for more, so that a pipe is answered at once."""
         unfinished = ""
         for text in self._texts():
-            # A final carriage return may be the first half of a line break.
-            end = max(text.rfind(mark, 0, len(text) - (mark == "\r")) for mark in line_breaks) + 1
+            self.has_line_feed = self.has_line_feed or "\n" in text
+            # A long file with no line feed ends its lines with carriage returns. A final one may be half of a pair.
+            by_returns = not self.has_line_feed and len(unfinished) + len(text) >= _BLOCK_BYTES
+            end = (text.rfind("\r", 0, -1) if by_returns else text.rfind("\n")) + 1
             if end:
                 yield unfinished + text[:end]
                 unfinished = ""
@@ -52,7 +57,9 @@ class Source:
         decoder = codecs.getincrementaldecoder(self._encoding)()
         line = 1
         at_start = True
-        for data in self._chunks():
+        for data in self._reads():
+            if at_start:
+                self._check_mark(data)
             try:
                 text = decoder.decode(data, final=not data)
             except UnicodeError as error:
@@ -70,10 +77,19 @@ class Source:
             line += text.count("\n")
             yield text
 
-    def _chunks(self) -> Iterator[bytes]:
+    def _check_mark(self, start: bytes) -> None:
+        """A one-byte encoding takes any bytes, so nothing else would show that it is the wrong one."""
+        named = codecs.lookup(self._encoding).name
+        for mark, marked in _MARKS.items():
+            if start.startswith(mark) and not named.startswith((marked, "utf-32")):
+                raise FileError(
+                    f"{self.name}, line 1: not {self._encoding}. Its byte order mark says --encoding {marked}"
+                )
+
+    def _reads(self) -> Iterator[bytes]:
         """Give the bytes as they arrive, and then no bytes, for the end."""
         with ExitStack() as stack:
-            standard = self._path == STANDARD_STREAM
+            standard = self.is_standard_input
             file = stack.enter_context(open(sys.stdin.fileno() if standard else self._path, "rb", closefd=not standard))
             stream: io.BufferedIOBase = (
                 stack.enter_context(gzip.GzipFile(fileobj=file)) if is_gzip(self._path) else file
@@ -90,6 +106,11 @@ class Source:
             except (gzip.BadGzipFile, EOFError, zlib.error):
                 raise FileError(f"{self.name}: not a gzip file, or one that is damaged or cut short") from None
         yield b""
+
+
+def name_of(path: Path) -> str:
+    """Name an input in a message."""
+    return "standard input" if path == STANDARD_STREAM else str(path)
 
 
 def is_gzip(path: Path) -> bool:

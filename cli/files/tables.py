@@ -1,4 +1,4 @@
-"""CSV and TSV: every column is kept, and one is added."""
+"""CSV and TSV: each row is copied as it came, and gains a cell for each text column."""
 
 import codecs
 import re
@@ -9,107 +9,119 @@ import orjson
 
 from ...schemas import Post, UnreadableRecord
 from ...schemas.feeds import within_limit
-from .chunk import BadRow, Layout
+from ...schemas.outcomes import Results
+from .chunk import BadRow, Layout, Tally
+from .columns import Columns, column_key
 from .source import FileError, Source
-from .table_rows import Columns, TableRows
+from .table_rows import Row, TableRows
 
-_CHUNK_CHARACTERS = 1 << 18
-# What makes a spreadsheet run a cell, in ASCII and in full width.
-_FORMULA = re.compile(r"[\t\r]|\s*[=+\-@\uff1d\uff0b\uff0d\uff20]")
+# What makes a spreadsheet run a cell, in ASCII and in full width. A handle alone can call, open or refer to nothing.
+_FORMULA = re.compile(r"[\t\r]|\s*+(?:[=+\-\uff1d\uff0b\uff0d\uff20]|@(?!\w[^(\[|\uff08\uff3b\uff5c]*+\Z))")
 
 
 @dataclass(slots=True)
 class TableChunk:
-    """Rows of a table. The first chunk of the output has the header among its `leading_rows`."""
+    """Rows of a table. The output's first chunk has its header as `start`, and its separator is the first file's."""
 
+    file: str
+    layout: Layout
+    columns: Columns
     separator: str
-    leading_rows: list[list[str]] = field(default_factory=list)
-    rows: list[list[str]] = field(default_factory=list)
-    posts: list[Post] = field(default_factory=list)
-    bad_rows: list[BadRow] = field(default_factory=list)
-    marks_encoding: bool = False
+    spaced: bool
+    output_separator: str
+    rows: list[Row]
+    start: str = ""
+    _cells: list[list[str]] = field(default_factory=list)
 
-    def read(self) -> tuple[list[Post], list[BadRow]]:
-        return self.posts, self.bad_rows
+    def read(self) -> tuple[list[Post], Tally]:
+        posts: list[Post] = []
+        tally, width, separator = Tally(len(self.rows)), len(self.columns.names), self.separator
+        for line, text, parsed in self.rows:
+            cells = parsed or text.split(separator)
+            if width == 1 and len(cells) > 1:  # with one column, nothing in the file is a separator
+                cells = [text]
+            elif self.spaced and not parsed:
+                cells = [cell.lstrip(" ") for cell in cells]
+            post = self.columns.post_of(cells)
+            try:
+                if not parsed and separator != "\t" and '"' in text:
+                    raise UnreadableRecord("wrong_type", "a quote is not closed, or not doubled inside a quoted cell")
+                if len(cells) != width:
+                    self._check_width(cells)
+                within_limit(post, self.layout.max_text_length)
+            except UnreadableRecord as error:
+                tally.bad_rows.append(BadRow(len(posts), f"{self.file}, line {line}", error))
+                post = Post(post.id, post.text, status="not_a_post")
+            if self.layout.writes == "records":
+                post.json = orjson.dumps(self.columns.as_object(cells))
+            posts.append(post)
+            self._cells.append(cells)
+        return posts, tally
 
-    def write(self, _posts: list[Post], normalized: list[str], /) -> bytes:
-        rows = [[*cells, _as_text(text)] for cells, text in zip(self.rows, normalized, strict=True)]
-        table = _joined([*self.leading_rows, *rows], self.separator)
-        return table.encode("utf-8-sig" if self.marks_encoding else "utf-8")
+    def write(self, posts: list[Post], results: list[Results], /) -> bytes:
+        separator, width = self.output_separator, len(self.columns.names)
+        quoted, lines = quoter(separator), [self.start]
+        for (_, text, parsed), cells, post, own in zip(self.rows, self._cells, posts, results, strict=True):
+            plain_tsv = not parsed and separator == self.separator == "\t" and (width > 1 or "\t" not in text)
+            quote = str if plain_tsv else quoted
+            added = [quote(self._guarded(cell, plain_tsv)) if cell else "" for cell in self.columns.added(post, own)]
+            if len(cells) > width or width == 1 or separator != self.separator or (post.status and not parsed):
+                # Cells past the header's go after ours, which so stay under their names.
+                added += map(quote, cells[width:] if "".join(cells[width:]).strip() else ())
+                text = separator.join(map(quote, cells[:width]))  # noqa: PLW2901
+            lines.append(f"{text}{separator * max(1, 1 + width - len(cells))}{separator.join(added)}\n")
+        return "".join(lines).encode()
+
+    def _check_width(self, cells: list[str]) -> None:
+        width, first_text = len(self.columns.names), min(self.columns.texts)
+        if "".join(cells[width:]).strip():
+            cause = f"{len(cells)} cells under {width} columns; a cell that holds {self.separator!r} needs quotes"
+            raise UnreadableRecord("wrong_type", cause)
+        if len(cells) <= first_text:
+            raise UnreadableRecord("no_text", f"the row ends before column {first_text + 1}, which holds the posts")
+
+    def _guarded(self, cell: str, is_bare: bool) -> str:
+        """Keep a spreadsheet from running a cell. It would take the quotes off one that is written bare."""
+        runs = self.layout.formula_guard and _FORMULA.match(cell.lstrip('"') if is_bare else cell)
+        return "'" + cell if runs else cell
 
 
 class Tables:
     """Reads tables one after another, for one output with one header."""
 
     def __init__(self, layout: Layout, notify: Callable[[str], None]) -> None:
-        self._layout = layout
-        self._notify = notify
-        self._first: Columns | None = None
+        self._layout, self._notify = layout, notify
+        self._first: TableRows | None = None
 
     def chunks(self, source: Source, usual_separator: str) -> Iterator[TableChunk]:
         """Cut one table into chunks."""
         layout = self._layout
-        rows = TableRows(source, layout.text_field, usual_separator)
-        if (header := rows.header) is None:
+        table = TableRows(source, layout.text_fields, usual_separator)
+        if not table.names:
             return
-        chunk = self._first_chunk(source, header)
-        text_column, id_columns = header.columns(layout.text_field)[0], header.columns(layout.id_field)
-        size = 0
-        for row in rows:
-            if size >= _CHUNK_CHARACTERS:
-                yield chunk
-                chunk, size = TableChunk(chunk.separator), 0
-            if isinstance(row, BadRow):
-                chunk.bad_rows.append(row)
-                size += len(row.cause)
-                continue
-            line, cells = row
-            size += sum(map(len, cells))
-            if cells[text_column] == header.names[text_column] and len(cells) > 1 and header.matches(cells):
-                continue  # exports that were joined end to end repeat their header
-            post = Post((cells[id_columns[0]] or None) if id_columns else None, cells[text_column])
-            if layout.records:
-                post.json = orjson.dumps(dict(filter(any, zip(header.names, cells, strict=True))))
-            try:
-                chunk.posts.append(within_limit(post, layout.max_text_length))
-                chunk.rows.append(cells)
-            except UnreadableRecord as error:
-                chunk.bad_rows.append(BadRow(source.name, line, str(error)))
-        yield chunk
-
-    def _first_chunk(self, source: Source, header: Columns) -> TableChunk:
-        layout = self._layout
-        if len(header.columns(layout.text_field)) > 1:
-            raise FileError(f"{source.name}: several columns are named {layout.text_field!r}; rename all but one")
-        if header.line > 1:
-            self._notify(f"{source.name}: the header is on line {header.line}; what stands above it is left out")
-        if layout.records:
-            return TableChunk(header.separator)
-        if header.columns(layout.output_field):
-            raise FileError(
-                f"{source.name}: it already has a column {layout.output_field!r}; name another with --output-field"
-            )
-        if self._first is not None:
-            if not self._first.matches(header.names):
-                raise FileError(f"{source.name}: its columns are not those of the first table; normalize it on its own")
-            return TableChunk(self._first.separator)
-        self._first = header
-        # Excel reads UTF-8 only after a byte order mark, and a table that had one, or another encoding, came from it.
-        from_excel = source.has_byte_order_mark or codecs.lookup(layout.encoding).name != "utf-8"
-        names = [*header.names, _as_text(layout.output_field)]
-        return TableChunk(header.separator, [names], marks_encoding=from_excel and layout.to_file)
+        columns = Columns(source.name, table.names, layout)
+        if table.header_line > 1:
+            self._notify(f"{source.name}: the header is on line {table.header_line}; what stands above it is left out")
+        first = self._first = self._first or table
+        if layout.writes == "rows" and list(map(column_key, table.names)) != list(map(column_key, first.names)):
+            raise FileError(f"{source.name}: its columns are not those of the first table; normalize it on its own")
+        shape = (source.name, layout, columns, table.separator, table.spaced, first.separator)
+        if table is first and layout.writes == "rows":
+            # Excel reads UTF-8 only after a byte order mark. A table that had one, or another encoding, came from it.
+            from_excel = source.has_byte_order_mark or codecs.lookup(layout.encoding).name != "utf-8"
+            header = table.separator.join([table.header, *map(quoter(table.separator), columns.added_names)])
+            yield TableChunk(*shape, [], "\ufeff" * (from_excel and layout.to_file) + header + "\n")
+        # Exports that were joined end to end repeat their header. With one column, that could be a post.
+        headers, repeats = {table.header, "\ufeff" + table.header} if len(table.names) > 1 else set(), 0
+        for rows in table:
+            kept = [row for row in rows if row[1] not in headers]
+            repeats += len(rows) - len(kept)
+            yield TableChunk(*shape, kept)
+        if repeats:
+            self._notify(f"{source.name}: lines that repeat the header are left out ({repeats:,})")
 
 
-def _joined(rows: list[list[str]], separator: str) -> str:
+def quoter(separator: str) -> Callable[[str], str]:
     """Many readers of TSV know no quoting, so a quote inside its cell stays bare, which `csv.writer` does not allow."""
-    quote = '^"' if separator == "\t" else '"'
-    needs_quotes = re.compile(rf"[\r\n{re.escape(separator)}]|{quote}").search
-    return "".join(
-        separator.join(['"' + cell.replace('"', '""') + '"' if needs_quotes(cell) else cell for cell in row]) + "\n"
-        for row in rows
-    )
-
-
-def _as_text(cell: str) -> str:
-    """Keep a spreadsheet from running a cell as a formula."""
-    return "'" + cell if _FORMULA.match(cell) else cell
+    needs_quotes = re.compile(rf"[\r\n{re.escape(separator)}]|" + ('^"' if separator == "\t" else '"')).search
+    return lambda cell: '"' + cell.replace('"', '""') + '"' if needs_quotes(cell) else cell

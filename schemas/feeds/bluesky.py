@@ -4,8 +4,8 @@ from bisect import bisect_left, bisect_right
 from itertools import accumulate
 
 from ...normalizer.result import Span
-from ..documents import Document, child, is_foreign_tag, text_of
-from ..post import Post, UnreadableRecord
+from ..documents import child, is_foreign_tag, text_of
+from ..post import Document, Post, UnreadableRecord
 
 _POSTS = "app.bsky.feed.post"
 

@@ -4,18 +4,26 @@ import html
 import re
 
 from ...normalizer.result import Span
-from ..documents import Document, child, id_of, is_foreign_tag, parse_exactly, text_of, whole_characters
-from ..post import Post, UnreadableRecord
+from ..documents import child, id_of, is_foreign_tag, parse_exactly, text_of, whole_characters
+from ..post import Document, Post, UnreadableRecord
 
 # Servers sanitize content down to a few plain tags. Unlike `html.parser`, this takes linear time on any input.
 _TAG = re.compile(r'<(/?[a-zA-Z][a-zA-Z0-9]*+)(?:[^<>"]++|"[^"<]*+")*+>')
+# The line that stands in for a quoted post, which clients are to hide. It holds a link and no other paragraph.
+_QUOTE_LINE = re.compile(r'<p class="(?=[^"<]*\bquote-inline\b)[^"<]*+">(?:[^<]++|<(?!/?p\b))*+</p>')
+_ERROR_FIELDS = frozenset({"error", "error_description", "status"})
 _BREAKS = {"p": "\n\n", "blockquote": "\n\n", "pre": "\n\n", "ul": "\n\n", "ol": "\n\n", "li": "\n"}
 _VERBATIM = {"a", "code"}
 _CUSTOM_EMOJI = re.compile(r"(?<!\w):[a-zA-Z0-9_]{2,}+:(?!\w)")
 
 
 def extract(document: Document) -> Post:
-    """Find a status, or the one that it boosts, as plain text with its links, code and custom emoji protected."""
+    """Find a status, or the one that it boosts, as plain text with its links, code and custom emoji protected.
+
+    A content warning is the writer's text too, and becomes the first paragraph.
+    """
+    if "error" in document and document.keys() <= _ERROR_FIELDS:
+        return Post(None, "", status="not_a_post")
     status = document
     if "event" in document and ("payload" in document or document.keys() <= {"event", "stream"}):
         payload = document.get("payload")
@@ -25,7 +33,10 @@ def extract(document: Document) -> Post:
             return Post(None, "", status="not_a_post")
         status = parse_exactly(payload) if type(payload) is str else child(document, "payload")
     source = child(status, "reblog") or status
-    text, protected = _plain_text(text_of(source.get("content"), "content"))
+    content = _QUOTE_LINE.sub("<p></p>", text_of(source.get("content"), "content"))
+    if type(warning := source.get("spoiler_text")) is str and warning.strip():
+        content = f"<p>{html.escape(warning)}</p>{content}"
+    text, protected = _plain_text(content)
     uri = id_of(status.get("uri") or status.get("id"))
     return Post(uri and whole_characters(uri), text, protected, tagged_foreign=is_foreign_tag(source.get("language")))
 

@@ -1,39 +1,30 @@
-"""Any JSON object, with its text and id at paths that the user names."""
+"""Any JSON object, with its texts and id at paths that the user names."""
 
-from collections.abc import Callable
-from operator import methodcaller
+from collections.abc import Sequence
 
-from ..documents import Document, Extractor, id_of, text_of
-from ..post import Post
+from ..documents import Extractor, id_of, text_of
+from ..fields import FieldPath, are_several, dotted
+from ..post import Document, Post, UnreadableRecord
 
 
-def extractor(text_field: str, id_field: str) -> Extractor:
-    """Find posts by two dotted paths, such as `data.text` or `messages.0.body`."""
-    find_text, find_id = _finder(text_field), _finder(id_field)
+def extractor(text_fields: Sequence[str], id_field: str) -> Extractor:
+    """Find posts by paths. Of several text fields, those that are null or missing are skipped."""
+    paths, find_id = [FieldPath(path) for path in text_fields], FieldPath(id_field).value
+    find_text = paths[0].value
 
-    def extract(document: Document) -> Post:
-        text = text_of(find_text(document), text_field)
+    def extract_one(document: Document) -> Post:
+        text = text_of(find_text(document), text_fields[0])
         return Post(id_of(find_id(document)), text)
 
-    return extract
+    def extract_several(document: Document) -> Post:
+        found = [pair for path in paths for pair in path.find(document)]
+        if not found:  # or a wrong setting would pass every record as unchanged
+            raise UnreadableRecord("no_text", f"the record has none of the text fields {', '.join(text_fields)}")
+        fields = {
+            place: value if type(value) is str else text_of(value, dotted(place))
+            for place, value in found
+            if value is not None
+        }
+        return Post(id_of(find_id(document)), "", fields=fields, document=document)
 
-
-def _finder(path: str) -> Callable[[Document], object]:
-    if "." not in path:
-        return methodcaller("get", path)
-    steps = [(key, int(key) if key.isdecimal() else None) for key in path.split(".")]
-
-    def find(document: Document) -> object:
-        if path in document:  # flattened exports keep the dots in their keys
-            return document[path]
-        value: object = document
-        for key, index in steps:
-            if type(value) is dict:
-                value = value.get(key)
-            elif type(value) is list and index is not None and index < len(value):
-                value = value[index]
-            else:
-                return None
-        return value
-
-    return find
+    return extract_several if are_several(text_fields) else extract_one

@@ -20,6 +20,20 @@ def test_help_lists_every_command_and_each_has_its_own(durula):
         assert durula(command, "--help").stdout.startswith(f"Usage: durula {command} ")
 
 
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        ["normalize", "--dictionary", "a", "--dictionary=b"],
+        ["normalize", "-o", "a", "--output", "b"],
+        ["worker", "--group", "a", "--group", "b", "--help"],
+    ],
+)
+def test_a_repeated_flag_that_takes_one_value_is_an_error(durula, arguments):
+    done = durula(*arguments)
+    assert done.returncode == 2
+    assert "is given 2 times" in done.stderr
+
+
 def test_version(durula):
     assert durula("--version").stdout == f"durula {version('durula')}\n"
 

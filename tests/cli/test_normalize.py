@@ -10,6 +10,7 @@ import subprocess
 import sys
 import time
 from contextlib import suppress
+from functools import partial
 
 import pytest
 
@@ -69,26 +70,6 @@ def test_a_line_over_the_limit_is_copied_so_that_lines_stay_aligned(durula):
     assert "line 1: the text has 15 characters" in done.stderr
 
 
-def test_json_lines_gain_a_field_and_bad_rows_cost_only_themselves(durula, tmp_path):
-    rows = [
-        '{"id": 123456789012345678901234567890, "text": "cok guzel", "price": 1.10} ',
-        "",
-        '{"text": "gizli',
-        '{"body": "gizli"}',
-        '{"text": "gizli", "normalized": 1}',
-        '{"text": "cok guzel", "note": "normalized"}',
-    ]
-    (tmp_path / "posts.jsonl").write_text("\n".join(rows))
-    done = durula("normalize", "posts.jsonl")
-    assert done.stdout.splitlines() == [row.strip()[:-1] + ',"normalized":"Çok güzel"}' for row in (rows[0], rows[-1])]
-    assert done.returncode == 1
-    assert [line.split(": ")[1] for line in done.stderr.splitlines()] == [
-        *(f"posts.jsonl, line {number}" for number in (3, 4, 5)),
-        "3 bad rows",
-    ]
-    assert "gizli" not in done.stderr
-
-
 def test_a_feeds_records_follow_the_schema_and_respect_its_protected_spans(durula, shipped_schema):
     events = [{"uri": "u1", "content": '<p>cok guzel <a href="x">cok</a></p>'}, {"event": "delete", "payload": "2"}]
     done = durula("normalize", "--feed", "mastodon", "--json", stdin="\n".join(map(json.dumps, events)))
@@ -120,14 +101,17 @@ def test_settings_come_from_variables_and_flags_win(durula, tmp_path):
         ("a.txt", b"slm", ["--model", "absent"], "absent"),
         ("a.txt", b"slm", ["-o", "absent/out.txt"], "absent/out.txt: cannot write"),
         ("a.txt", b"slm", ["-o", "./a.txt"], "would replace an input"),
-        ("a.txt", b"slm", ["--dictionary", "words.tsv", "-o", "words.tsv"], "would replace an input"),
+        ("a.txt", b"slm", ["--dictionary", "words", "-o", "words"], "would replace an input"),
         ("a.csv", b"text", ["-"], "different formats"),
+        ("a.txt", "çok".encode("utf-8-sig"), ["--encoding", "cp1254"], "--encoding utf-8"),
+        ("a.txt", "No\tYorum\n".encode("utf-16"), ["--encoding", "utf-16", "--text-field", "Yorum"], "--format"),
+        ("a.csv", b"text", ["-o", "out.xlsx"], "End it in .csv"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
 def test_what_cannot_be_done_gets_one_line_that_names_the_cause(durula, tmp_path, name, data, arguments, cause):
     (tmp_path / name).write_bytes(data)
-    (tmp_path / "words.tsv").write_text("slm\tselam\n")
+    (tmp_path / "words").write_text("slm\tselam\n")
     done = durula("normalize", name, *arguments)
     assert (done.returncode, done.stdout, done.stderr.count("\n")) == (2, "", 1)
     assert cause in done.stderr
@@ -144,12 +128,15 @@ def test_the_output_file_is_replaced_whole_or_not_at_all(durula, tmp_path):
     assert (gzip.decompress(out.read_bytes()).decode(), out.stat().st_mode & 0o777) == (CLEAN, 0o600)
 
 
-def test_a_terminated_run_leaves_no_partial_file(durula_command, tmp_path):
-    with subprocess.Popen([*durula_command, "normalize", "-o", tmp_path / "out"], stdin=subprocess.PIPE) as process:
+@pytest.mark.parametrize("ending", [signal.SIGTERM, signal.SIGHUP])
+def test_a_terminated_run_leaves_no_partial_file(durula_command, tmp_path, ending):
+    command = [*durula_command, "normalize", "-o", tmp_path / "out"]
+    not_ignored = partial(signal.signal, ending, signal.SIG_DFL)  # the tests may run under nohup
+    with subprocess.Popen(command, stdin=subprocess.PIPE, preexec_fn=not_ignored) as process:  # noqa: PLW1509
         while not any(tmp_path.iterdir()) and process.poll() is None:
             time.sleep(0.05)
-        process.terminate()
-        assert process.wait(60) == 128 + signal.SIGTERM
+        process.send_signal(ending)
+        assert process.wait(60) == 128 + ending
     assert not any(tmp_path.iterdir())
 
 
@@ -160,13 +147,76 @@ def test_several_processes_keep_the_order_and_the_line_numbers(durula, tmp_path)
     assert "line 6001" in done.stderr
 
 
-def test_each_line_of_a_pipe_is_answered_before_the_next_is_sent(durula_command):
-    command = [*durula_command, "normalize"]
+@pytest.mark.parametrize(
+    ("file_format", "answers"),
+    [
+        ("text", dict(zip(NOISY.splitlines(), CLEAN.splitlines(), strict=True))),
+        (
+            "jsonl",
+            {'{"text":null}': '{"text":null,"normalized":null}', "": "", "{": '{"unreadable":"{","normalized":null}'},
+        ),
+        ("csv", {"id,text": "id,text,normalized", "1,cok guzel": "1,cok guzel,Çok güzel", "2": "2,,"}),
+    ],
+)
+def test_each_line_of_a_pipe_is_answered_before_the_next_is_sent(durula_command, file_format, answers):
+    command = [*durula_command, "normalize", "--format", file_format]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, encoding="utf-8") as process:
-        for noisy, clean in zip(NOISY.splitlines(), CLEAN.splitlines(), strict=True):
-            print(noisy, file=process.stdin, flush=True)
+        for line, answer in answers.items():
+            print(line, file=process.stdin, flush=True)
             assert select.select([process.stdout], [], [], 60)[0]
-            assert process.stdout.readline() == clean + "\n"
+            assert process.stdout.readline() == answer + "\n"
+
+
+def test_a_closed_standard_error_costs_no_output(durula_command, tmp_path):
+    (tmp_path / "posts.jsonl").write_text('{}\n{"text":"cok guzel"}\n')
+    unread, errors = os.pipe()
+    os.close(unread)
+    command = [*durula_command, "normalize", "posts.jsonl", "-o", "out.jsonl"]
+    assert subprocess.run(command, cwd=tmp_path, stderr=errors, check=False).returncode == 1
+    os.close(errors)
+    assert (tmp_path / "out.jsonl").read_bytes().count(b"normalized") == 2
+
+
+def test_a_wrong_text_field_leaves_the_output_file_alone(durula, tmp_path):
+    (tmp_path / "out.jsonl").write_text("old")
+    done = durula("normalize", "--format", "jsonl", "--text-field", "body", "-o", "out.jsonl", stdin='{"text":"slm"}')
+    assert (done.returncode, (tmp_path / "out.jsonl").read_text()) == (2, "old")
+    assert "check --text-field" in done.stderr
+
+
+@pytest.mark.parametrize("rest", ["f >> f", "< f >> f", "-o f < f"])
+def test_a_file_is_never_its_own_output(durula_command, tmp_path, rest):
+    (tmp_path / "f").write_text("slm\n")
+    command = ["sh", "-c", f'ulimit -f 100; "$@" normalize {rest}', "sh", *durula_command]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=False)
+    assert (done.returncode, (tmp_path / "f").read_text()) == (2, "slm\n")
+    assert "would replace an input, or feed it" in done.stderr
+
+
+def test_several_text_fields_come_from_repeated_flags_or_commas_in_the_variable(durula):
+    row = '{"ilk yorum":"cok guzel","tags":["cok guzel"]}'
+    expected = row[:-1] + ',"ilk yorum_normalized":"Çok güzel","tags_normalized":["Çok güzel"]}\n'
+    command = ["normalize", "--format", "jsonl"]
+    assert durula(*command, "--text-field", "ilk yorum", "--text-field", "tags.*", stdin=row).stdout == expected
+    done = durula(*command, stdin=row, env={"DURULA_TEXT_FIELD": "ilk yorum, tags.*,bdy"})
+    assert (done.stdout, done.stderr) == (expected, "durula: no record has a text at 'bdy'\n")
+
+
+@pytest.mark.programs
+def test_node_rebuilds_the_text_from_utf16_offsets(durula):
+    program = """
+    for (const line of require("fs").readFileSync(0, "utf8").trim().split("\\n")) {
+      const {text, edits} = JSON.parse(line);
+      console.log(edits.reduceRight((s, e) => s.slice(0, e.start) + e.replacement + s.slice(e.end), text));
+    }"""
+
+    def rebuilt(*flags):
+        records = durula("normalize", "--json", *flags, stdin=posts).stdout
+        return subprocess.check_output(["node", "-e", program], input=records, encoding="utf-8")
+
+    posts = "😀😀 cok guzel 🇹🇷 cok\ncok guzel 😀\n👨\u200d👩\u200d👧 slm nasi gidiyo\n"
+    expected = durula("normalize", stdin=posts).stdout
+    assert rebuilt("--offsets", "utf-16") == expected != rebuilt()
 
 
 @pytest.mark.parametrize("workers", ["1", "2"])

@@ -98,7 +98,8 @@ def test_the_limit_counts_characters_not_bytes():
 
 any_text = st.text(st.characters(exclude_categories=()) | st.sampled_from('<>&;#"p/a\ud83d'), max_size=20)
 FEED_KEYS = """text id data delete status note_tweet retweeted_status full_text lang payload commit record did rkey
-    collection operation facets index byteStart byteEnd langs event content reblog uri language"""
+    collection operation facets index byteStart byteEnd langs event content reblog uri language spoiler_text error
+    includes tweets referenced_tweets type event_type favorite"""
 keys = st.sampled_from(FEED_KEYS.split())
 leaves = st.none() | st.booleans() | st.integers() | any_text | st.sampled_from(["app.bsky.feed.post", "update"])
 values = st.recursive(leaves, lambda inner: st.lists(inner, max_size=3) | st.dictionaries(keys, inner), max_leaves=8)
@@ -123,7 +124,7 @@ def test_any_record_is_refused_with_a_reason_or_makes_one_line_of_json(feed, val
     except UnreadableRecord as error:
         refusal = error
     else:
-        line = result_record(post, None, model="m")
+        line = result_record(post, (), model="m")
         assert b"\n" not in line
         assert json.loads(line)["post"] == (None if feed == "text" else json.loads(value))
         assert all(0 <= start < end <= len(post.text) for start, end in post.protected)

@@ -10,7 +10,8 @@ from durula.normalizer.result import Method
 from durula.schemas import REASONS
 from durula.schemas.dead_letters import DeadLetter, original_headers
 from durula.schemas.feeds import reader_for
-from durula.schemas.records import STATUSES, Origin, result_record
+from durula.schemas.outcomes import STATUSES, normalize_posts
+from durula.schemas.records import Origin, result_record
 
 ORIGIN = Origin(topic="posts.raw", partition=2, offset=7)
 
@@ -21,8 +22,8 @@ def record_of(shipped_schema):
 
     def build(event):
         post = reader_for("x")(json.dumps(event).encode())
-        result = normalizer.normalize(post.text)
-        record = json.loads(result_record(post, result, model=normalizer.model_id, origin=ORIGIN, latency_ms=1.5))
+        [results] = normalize_posts(normalizer, [post])
+        record = json.loads(result_record(post, results, model=normalizer.model_id, origin=ORIGIN, latency_ms=1.5))
         schema.validate(record)
         assert (record["post"], record["origin"]) == (event, ORIGIN)
         return record
@@ -52,7 +53,7 @@ def test_a_delete_event_makes_a_record_too(record_of):
 
 def test_the_schemas_list_what_the_code_can_say(shipped_schema):
     result = shipped_schema("result").schema["properties"]
-    assert result["status"]["enum"] == list(STATUSES)
+    assert result["status"]["enum"] == [*STATUSES, "bad_row"]
     assert set(result["edits"]["items"]["properties"]["method"]["enum"]) == set(get_args(Method))
     assert shipped_schema("dead-letter").schema["properties"]["durula.reason"]["enum"] == list(REASONS)
 

@@ -46,6 +46,23 @@ def facet(start, end):
         {"id_str": "9", "text": "tam…", "full_text": "tamamı"},
         {"id_str": "9", "text": "tam…", "extended_tweet": {"full_text": "tamamı"}},
         {"id_str": "9", "text": "RT @a: t…", "retweeted_status": {"id_str": "1", "full_text": "tamamı"}},
+        *(
+            {
+                "data": {"id": "9", "text": "RT @a: t…", f"referenced_{posts}": [{"type": "retweeted", "id": "1"}]},
+                "includes": {posts: [{"id": "2", "text": "başka"}, {"id": "1", **whole}]},
+            }
+            for posts in ("tweets", "posts")
+            for whole in ({"text": "tamamı"}, {"text": "tam…", "note_tweet": {"text": "tamamı"}})
+        ),
+        {"data": {"id": "9", "text": "tamamı", "referenced_tweets": [{"type": "retweeted", "id": "1"}]}},
+        {
+            "data": {"id": "9", "text": "tamamı", "referenced_tweets": [{"type": "quoted", "id": "1"}]},
+            "includes": {"tweets": [{"id": "1", "text": "başka"}]},
+        },
+        *(
+            {"data": {"event_type": f"post.{kind}create", "payload": {"id": "9", "text": "tamamı"}}}
+            for kind in ("", "mention.", "reply.", "quote.", "repost.")
+        ),
     ],
 )
 def test_x_gives_the_whole_text_under_the_events_own_id(event):
@@ -63,6 +80,14 @@ def test_x_undoes_its_three_escapes_once_and_no_others():
         ("x", {"delete": {"status": {"id": 9, "id_str": "9"}}}, "deleted", "9"),
         ("x", {"data": {"delete": {"tweet": {"id": "9"}}}}, "deleted", "9"),
         ("x", {"errors": [{"title": "operational-disconnect"}]}, "not_a_post", None),
+        ("x", {"data": {"event_type": "post.delete", "payload": {"id": "9"}}}, "deleted", "9"),
+        ("x", {"data": {"event_type": "dm.received", "payload": {"id": "9", "text": "slm"}}}, "not_a_post", None),
+        ("x", {"delete": {"favorite": {"tweet_id_str": "9"}}}, "not_a_post", None),
+        *(
+            ("x", {"data": {f"user_{notice}": {"user": {"id": "9"}}}}, "not_a_post", None)
+            for notice in ("delete", "undelete", "protect", "unprotect", "suspend", "unsuspend", "profile_modification")
+        ),
+        ("mastodon", {"error": "Invalid access token", "status": 401}, "not_a_post", None),
         ("x", {"limit": {"track": 5}}, "not_a_post", None),
         ("x", {"meta": {"result_count": 0}}, "not_a_post", None),
         ("x", {"title": "ConnectionException", "detail": "Too many", "type": "about:blank"}, "not_a_post", None),
@@ -165,3 +190,9 @@ def test_mastodon_html_becomes_text_with_its_links_protected(event):
 def test_mastodon_gives_back_what_the_author_typed(paragraphs):
     content = "".join(f"<p>{html.escape(paragraph)}</p>" for paragraph in paragraphs)
     assert read("mastodon", {"content": content}).text == "\n\n".join(paragraphs)
+
+
+def test_mastodon_hides_the_quote_line_and_puts_the_content_warning_first():
+    content = '<p class="quote-inline">RE: <a href="x"><span>example.org/1</span></a></p><p>bak <a href="x">cok</a></p>'
+    post = read("mastodon", {"content": "", "reblog": {"content": content, "spoiler_text": "<b> &amp; :dikkat:"}})
+    assert (post.text, protected_text(post)) == ("<b> &amp; :dikkat:\n\nbak cok", [":dikkat:", "cok"])

@@ -17,7 +17,7 @@ from prometheus_client.utils import floatToGoString
 
 from ...normalizer.result import Method, Usage
 from ...schemas import REASONS
-from ...schemas.records import STATUSES
+from ...schemas.outcomes import STATUSES
 
 POST_STATUSES = (*STATUSES, "tombstone", "dead_letter")
 # `lookup`, `seq2seq` and `choose` are parts of `normalize`.
