@@ -16,6 +16,7 @@ from typer.core import TyperGroup
 _COMMANDS_BY_MODULE = {
     ".kafka_commands": ("worker", "demo", "replay"),
     ".text_commands": ("normalize", "explain"),
+    ".report.command": ("report",),
     ".model_commands": ("evaluate", "train", "learn"),
 }
 _OBJECTS_PER_COLLECTION = 50_000

@@ -55,10 +55,10 @@ class Columns:
         return {key: cell for key, name, cell in zip(keys, names, cells, strict=False) if name or cell}
 
 
-def no_such_column(file: str, name: str, start: str) -> FileError:
+def no_such_column(file: str, name: str, start: str, advice: str = "") -> FileError:
     """Say what the file has instead."""
     return FileError(
-        f"{file}: no column is named {name!r}; name the one that holds the posts with --text-field. "
+        f"{file}: no column is named {name!r}; name the one that holds the posts with --text-field{advice}. "
         f"The file starts with: {start[:200]}"
     )
 

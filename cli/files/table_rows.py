@@ -101,6 +101,7 @@ class TableRows:
         """It is the first row to name a text column under some separator, unless a row above could be the header."""
         separators = self.separator + SEPARATORS
         top: list[str] = []
+        passed_over = ""
         for index, line in enumerate(islice(self._ahead(0), _HEADER_WITHIN_LINES)):
             if index == 0 and (declared := _SEPARATOR_LINE.fullmatch(line)):
                 separators = declared[1]
@@ -114,14 +115,18 @@ class TableRows:
                     continue
                 if len(names) > MAX_COLUMNS:
                     raise FileError(f"{self._file}, line {index + 1}: more columns than the limit of {MAX_COLUMNS:,}")
-                if any(columns_named(names, name) for name in text_fields) and not self._is_data(line, top):
-                    self.names, self.header_line = names, index + 1
-                    self.header = "".join(self._lines[index : index + reader.line_num]).rstrip("\r\n")
-                    self._drop(index + reader.line_num)
-                    return
+                if not any(columns_named(names, name) for name in text_fields):
+                    continue
+                if self._is_data(line, top):
+                    passed_over = passed_over or f". If line {index + 1} is the header, delete the lines above it"
+                    continue
+                self.names, self.header_line = names, index + 1
+                self.header = "".join(self._lines[index : index + reader.line_num]).rstrip("\r\n")
+                self._drop(index + reader.line_num)
+                return
             top += [line] if line.strip() else []
         if top:
-            raise no_such_column(self._file, text_fields[0], top[0].strip())
+            raise no_such_column(self._file, text_fields[0], top[0].strip(), passed_over)
 
     def _is_data(self, line: str, above: list[str]) -> bool:
         """A title is narrower than its table. Under a row as wide as itself, this one only has a cell that says so."""

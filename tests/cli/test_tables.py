@@ -93,7 +93,7 @@ def test_a_record_carries_the_row(convert, shipped_schema):
         (["no,yorum\n1,slm\n"], "--text-field.*no,yorum"),
         (["Text,TEXT\na,b\n"], "several columns"),
         ([CLEAN], "--output-field"),
-        (["id,type,message\n1,photo,cok\n2,text,slm\n"], "no column is named 'text'"),
+        (["id,type,message\n1,photo,cok\n2,text,slm\n"], "no column is named 'text'.*If line 3 is the header"),
         (["id,type,message\n1,photo,a;text;b\n"], "no column is named 'text'"),
         ([",message\n0,text\n1,slm\n"], "no column is named 'text'"),
         (["message\nslm\ntext\ncok\n"], "no column is named 'text'"),

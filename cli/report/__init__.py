@@ -1,0 +1,1 @@
+"""`durula report`: what a run would do to a corpus."""
