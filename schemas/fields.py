@@ -29,10 +29,8 @@ def output_name(name: str) -> str:
 
 def holder_and_name(place: Place) -> tuple[Place, str]:
     """Give the innermost object around a text, and its key that holds the text or a list of texts."""
-    depth = len(place) - 1
-    while type(place[depth]) is int:
-        depth -= 1
-    return place[:depth], str(place[depth])
+    name = place[-1]
+    return (place[:-1], name) if isinstance(name, str) else holder_and_name(place[:-1])
 
 
 def object_at(document: Document, place: Place) -> Document:

@@ -25,11 +25,11 @@ def inline_value(post: Post, results: Results, output_field: str = OUTPUT_FIELD)
     if post.json is None:
         return (normalized_text(post, results) or "").encode()
     if post.fields is None:
-        return with_fields(post.json, {output_field: normalized_text(post, results)})
+        return _with_fields(post.json, {output_field: normalized_text(post, results)})
     additions = _additions(post, results)
     top = additions.pop((), None)
     value = _with_inner_fields(post.json, additions) if additions else post.json
-    return with_fields(value, top) if top else value
+    return _with_fields(value, top) if top else value
 
 
 def inline_document(post: Post, results: Results, output_field: str = OUTPUT_FIELD) -> Document:
@@ -56,10 +56,10 @@ def inline_headers(
     return [(name, str(value).encode()) for name, value in headers.items() if value is not None]
 
 
-def with_fields(value: bytes, added: Document) -> bytes:
+def _with_fields(value: bytes, added: Document) -> bytes:
     """Add fields to the JSON object that `value` ends with."""
     opened = value.rstrip()[:-1]
-    return b"%b%b%b" % (opened, b"" if opened.rstrip().endswith(b"{") else b",", orjson.dumps(added)[1:])
+    return (b"" if opened.rstrip()[-1:] == b"{" else b",").join((opened, orjson.dumps(added)[1:]))
 
 
 def _additions(post: Post, results: Results) -> dict[Place, Document]:
@@ -92,5 +92,5 @@ def _with_inner_fields(value: bytes, additions: dict[Place, Document]) -> bytes:
     pieces = _UP_TO_AN_OBJECTS_END.findall(value.rstrip())
     for holder, added in additions.items():
         number = order[id(object_at(document, holder))]
-        pieces[number] = with_fields(pieces[number], added)
+        pieces[number] = _with_fields(pieces[number], added)
     return b"".join(pieces)

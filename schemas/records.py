@@ -44,26 +44,24 @@ def result_record(
 
     With several text fields, `fields` has each of them, and `text`, `normalized` and `edits` are the first one's.
     """
-    record: dict[str, object] = {"id": post.id, "status": status_of(post, results)}
+    status = status_of(post, results)
+    record: dict[str, object] = {"id": post.id, "status": status}
     if post.fields is None:
-        record |= _about_text(post, post.text, results[0] if results else None, offsets)
+        _add_text(record, post.text, results[0] if status == "normalized" else None, offsets)
     else:
-        fields = [
-            {"path": dotted(place), "status": text_status(post, result), **_about_text(post, text, result, offsets)}
-            for (place, text), result in zip(post.fields.items(), results, strict=True)
-        ]
-        first = fields[0] if fields else _about_text(post, "", None, offsets)
-        record |= {"text": first["text"], "normalized": first["normalized"], "edits": first["edits"], "fields": fields}
+        fields: list[dict[str, object]] = []
+        for (place, text), result in zip(post.fields.items(), results, strict=True):
+            fields.append({"path": dotted(place), "status": (own := text_status(post, result))})
+            _add_text(fields[-1], text, result if own == "normalized" else None, offsets)
+        _add_text(record, "", None, offsets)
+        record |= {name: first[name] for first in fields[:1] for name in ("text", "normalized", "edits")}
+        record["fields"] = fields
     if offsets != "code-points":
         record["offsets"] = offsets
     source = strict_json(post)
-    record |= {
-        "model": model,
-        "dictionary": dictionary,
-        "origin": origin,
-        "latency_ms": latency_ms,
-        "post": source and orjson.Fragment(source),
-    }
+    record["model"], record["dictionary"] = model, dictionary
+    record["origin"], record["latency_ms"] = origin, latency_ms
+    record["post"] = source and orjson.Fragment(source)
     return orjson.dumps(record)
 
 
@@ -96,11 +94,13 @@ def without_bulk(record: bytes, max_bytes: int) -> bytes | None:
     return smaller
 
 
-def _about_text(post: Post, text: str, result: Result | None, offsets: Offsets) -> dict[str, object]:
-    if result is None or text_status(post, result) != "normalized":
-        return {"text": text, "normalized": text, "edits": ()}
-    edits = _in_utf16(text, result.edits) if offsets == "utf-16" else result.edits
-    return {"text": text, "normalized": result.text, "edits": edits}
+def _add_text(record: dict[str, object], text: str, applied: Result | None, offsets: Offsets) -> None:
+    record["text"] = text
+    if applied is None:
+        record["normalized"], record["edits"] = text, ()
+    else:
+        record["normalized"] = applied.text
+        record["edits"] = _in_utf16(text, applied.edits) if offsets == "utf-16" else applied.edits
 
 
 def _in_utf16(text: str, edits: Sequence[Edit]) -> Sequence[Edit]:

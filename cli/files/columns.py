@@ -18,6 +18,7 @@ class Columns:
 
     def __init__(self, file: str, names: list[str], layout: Layout) -> None:
         self.names, self.keys = names, _distinct(names)
+        self._all_named = all(names)
         self.texts: list[int] = []
         for name in layout.text_fields:
             if len(found := columns_named(names, name)) > 1:
@@ -39,16 +40,16 @@ class Columns:
             return Post(identifier, cells[self.texts[0]] if self.texts[0] < len(cells) else "")
         return Post(identifier, "", fields={(self.keys[at],): cells[at] for at in self.texts if at < len(cells)})
 
-    def added(self, post: Post, results: Results) -> Sequence[str | None]:
-        """Give a row's added cells, with None for a text that it lacks."""
+    def added(self, posts: list[Post], results: list[Results]) -> list[list[str | None]]:
+        """Give the added columns, with None where a row lacks the text."""
         if len(self.texts) == 1:
-            return (results[0].text if results else None,)
-        texts = normalized_fields(post, results)
-        return [texts.get((self.keys[at],)) for at in self.texts]
+            return [[own[0].text if own else None for own in results]]
+        rows = list(map(normalized_fields, posts, results))
+        return [[row.get((self.keys[at],)) for row in rows] for at in self.texts]
 
     def as_object(self, cells: Sequence[str]) -> dict[str, str]:
         """Give a row for a result record. Only an empty cell with no name above it is left out."""
-        if len(cells) <= len(self.names) and all(self.names):
+        if len(cells) <= len(self.names) and self._all_named:
             return dict(zip(self.keys, cells, strict=False))
         names = self.names + [""] * (len(cells) - len(self.names))
         keys = self.keys if len(names) == len(self.names) else _distinct(names)

@@ -52,10 +52,9 @@ class ParquetChunk:
         return posts, tally
 
     def write(self, posts: list[Post], results: list[Results], /) -> "ParquetChunk":
-        added = list(map(self.columns.added, posts, results))
         rows = self.rows
-        for number, name in enumerate(self.columns.added_names):
-            rows = rows.append_column(name, pa.array([cells[number] for cells in added], pa.string()))
+        for name, cells in zip(self.columns.added_names, self.columns.added(posts, results), strict=True):
+            rows = rows.append_column(name, pa.array(cells, pa.string()))
         return replace(self, rows=rows)
 
     def _posts(self) -> list[Post]:

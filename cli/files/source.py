@@ -4,17 +4,23 @@ import codecs
 import gzip
 import io
 import re
+import select
 import sys
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from pathlib import Path
+from typing import BinaryIO
 
 from ...normalizer import DurulaError
 
 STANDARD_STREAM = Path("-")
 MAX_LINE_LENGTH = 16_000_000
 _BLOCK_BYTES = 1 << 18
+_BLOCK_LINES = 1000
+_MAX_BLOCK_BYTES = 1 << 22
+_FULL_BUFFER_BYTES = 4096
+_SECONDS_FOR_A_BUSY_PIPE = 0.005
 _MARKS = {codecs.BOM_UTF8: "utf-8", codecs.BOM_UTF16_LE: "utf-16", codecs.BOM_UTF16_BE: "utf-16"}
 # Without its byte order mark, UTF-16 of Turkish typed in ASCII is valid UTF-8, with a NUL beside each letter.
 _UNMARKED_UTF16 = re.compile(r"\x00?(?:[^\x00]\x00){2}")
@@ -94,11 +100,9 @@ class Source:
             stream: io.BufferedIOBase = (
                 stack.enter_context(gzip.GzipFile(fileobj=file)) if is_gzip(self._path) else file
             )
-            # A file is read in full blocks, which normalize faster than the scraps that gzip's `read1` gives.
-            read = stream.read if file.seekable() else stream.read1
             position = 0
             try:
-                while data := read(_BLOCK_BYTES):
+                for data in _gathered(stream, None if file.seekable() else file):
                     yield data
                     if self._on_read and file.seekable():
                         self._on_read(file.tell() - position)
@@ -106,6 +110,23 @@ class Source:
             except (gzip.BadGzipFile, EOFError, zlib.error):
                 raise FileError(f"{self.name}: not a gzip file, or one that is damaged or cut short") from None
         yield b""
+
+
+def _gathered(stream: io.BufferedIOBase, pipe: BinaryIO | None) -> Iterator[bytes]:
+    """Join reads until they hold enough lines for a fast batch, or a pipe has no more for now."""
+    parts: list[bytes] = []
+    size = lines = 0
+    while data := stream.read1(_BLOCK_BYTES):
+        parts.append(data)
+        size, lines = size + len(data), lines + data.count(b"\n")
+        # A writer that filled a buffer has more to come. One that sent a line may be waiting for its answer.
+        patience = _SECONDS_FOR_A_BUSY_PIPE if len(data) >= _FULL_BUFFER_BYTES else 0
+        enough = size >= _MAX_BLOCK_BYTES or (size >= _BLOCK_BYTES and lines >= _BLOCK_LINES)
+        if enough or (pipe and not select.select([pipe], [], [], patience)[0]):
+            yield b"".join(parts)
+            parts, size, lines = [], 0, 0
+    if parts:
+        yield b"".join(parts)
 
 
 def name_of(path: Path) -> str:

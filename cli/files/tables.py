@@ -17,6 +17,7 @@ from .table_rows import Row, TableRows
 
 # What makes a spreadsheet run a cell, in ASCII and in full width. A handle alone can call, open or refer to nothing.
 _FORMULA = re.compile(r"[\t\r]|\s*+(?:[=+\-\uff1d\uff0b\uff0d\uff20]|@(?!\w[^(\[|\uff08\uff3b\uff5c]*+\Z))")
+_FORMULA_IN_TSV = re.compile(f'"*+(?:{_FORMULA.pattern})')
 
 
 @dataclass(slots=True)
@@ -36,23 +37,25 @@ class TableChunk:
     def read(self) -> tuple[list[Post], Tally]:
         posts: list[Post] = []
         tally, width, separator = Tally(len(self.rows)), len(self.columns.names), self.separator
+        post_of, limit, embeds_rows = self.columns.post_of, self.layout.max_text_length, self.layout.writes == "records"
         for line, text, parsed in self.rows:
             cells = parsed or text.split(separator)
             if width == 1 and len(cells) > 1:  # with one column, nothing in the file is a separator
                 cells = [text]
             elif self.spaced and not parsed:
                 cells = [cell.lstrip(" ") for cell in cells]
-            post = self.columns.post_of(cells)
+            post = post_of(cells)
             try:
                 if not parsed and separator != "\t" and '"' in text:
                     raise UnreadableRecord("wrong_type", "a quote is not closed, or not doubled inside a quoted cell")
                 if len(cells) != width:
                     self._check_width(cells)
-                within_limit(post, self.layout.max_text_length)
+                if len(text) > limit:
+                    within_limit(post, limit)
             except UnreadableRecord as error:
                 tally.bad_rows.append(BadRow(len(posts), f"{self.file}, line {line}", error))
                 post = Post(post.id, post.text, status="not_a_post")
-            if self.layout.writes == "records":
+            if embeds_rows:
                 post.json = orjson.dumps(self.columns.as_object(cells))
             posts.append(post)
             self._cells.append(cells)
@@ -61,15 +64,16 @@ class TableChunk:
     def write(self, posts: list[Post], results: list[Results], /) -> bytes:
         separator, width = self.output_separator, len(self.columns.names)
         quoted, lines = quoter(separator), [self.start]
-        for (_, text, parsed), cells, post, own in zip(self.rows, self._cells, posts, results, strict=True):
-            plain_tsv = not parsed and separator == self.separator == "\t" and (width > 1 or "\t" not in text)
-            quote = str if plain_tsv else quoted
-            added = [quote(self._guarded(cell, plain_tsv)) if cell else "" for cell in self.columns.added(post, own)]
-            if len(cells) > width or width == 1 or separator != self.separator or (post.status and not parsed):
-                # Cells past the header's go after ours, which so stay under their names.
-                added += map(quote, cells[width:] if "".join(cells[width:]).strip() else ())
-                text = separator.join(map(quote, cells[:width]))  # noqa: PLW2901
-            lines.append(f"{text}{separator * max(1, 1 + width - len(cells))}{separator.join(added)}\n")
+        is_tsv, copies_rows = separator == self.separator == "\t", separator == self.separator and width > 1
+        added_rows = zip(*map(self._guarded, self.columns.added(posts, results)), strict=True)
+        for (_, text, parsed), cells, post, added in zip(self.rows, self._cells, posts, added_rows, strict=True):
+            quote = str if is_tsv and not parsed and (width > 1 or "\t" not in text) else quoted
+            if copies_rows and len(cells) == width and (parsed or not post.status):
+                lines.append(f"{text}{separator}{separator.join(map(quote, added))}\n")
+            else:  # cells past the header's go after ours, which so stay under their names
+                surplus = cells[width:] if "".join(cells[width:]).strip() else []
+                own, ours = (separator.join(map(quote, part)) for part in (cells[:width], [*added, *surplus]))
+                lines.append(f"{own}{separator * max(1, 1 + width - len(cells))}{ours}\n")
         return "".join(lines).encode()
 
     def _check_width(self, cells: list[str]) -> None:
@@ -80,10 +84,12 @@ class TableChunk:
         if len(cells) <= first_text:
             raise UnreadableRecord("no_text", f"the row ends before column {first_text + 1}, which holds the posts")
 
-    def _guarded(self, cell: str, is_bare: bool) -> str:
-        """Keep a spreadsheet from running a cell. It would take the quotes off one that is written bare."""
-        runs = self.layout.formula_guard and _FORMULA.match(cell.lstrip('"') if is_bare else cell)
-        return "'" + cell if runs else cell
+    def _guarded(self, cells: list[str | None]) -> list[str]:
+        """Keep a spreadsheet from running a cell. It would take the quotes off one that is written bare in TSV."""
+        if not self.layout.formula_guard:
+            return [cell or "" for cell in cells]
+        runs = (_FORMULA_IN_TSV if self.output_separator == "\t" else _FORMULA).match
+        return [("'" + cell if runs(cell) else cell) if cell else "" for cell in cells]
 
 
 class Tables:

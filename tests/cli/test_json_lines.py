@@ -5,6 +5,9 @@ import json
 from hypothesis import given
 from hypothesis import strategies as st
 
+from durula.cli.files.chunk import Layout
+from durula.cli.files.formats import chunks_of
+
 ROWS = {
     '{"id": 123456789012345678901234567890, "text": "cok guzel", "price": 1.10}': "Çok güzel",
     '{"text": "gizli': None,
@@ -69,3 +72,9 @@ def test_any_written_file_gives_the_same_rows_with_the_same_values(convert, rows
     assert [row.pop("normalized") is not None for row in read_back] == has_text
     assert [json.dumps(row, ensure_ascii=ascii_only) for row in read_back] == lines
     assert bad == [number for number, good in enumerate(has_text, 1) if not good]
+
+
+def test_large_events_still_make_large_batches(tmp_path):
+    (tmp_path / "events.jsonl").write_text((json.dumps({"text": "1", "user": "x" * 3000}) + "\n") * 2500)
+    sizes = [len(chunk.read()[0]) for chunk in chunks_of([tmp_path / "events.jsonl"], Layout(), print)]
+    assert (sum(sizes), min(sizes[:-1]) >= 1000) == (2500, True)
