@@ -1,34 +1,49 @@
-"""Measures the real `durula worker` process, fed and read by librdkafka. Needs Linux, for CPU time and memory.
+"""Measures `durula worker` on Apache Kafka with librdkafka at each end. Needs Linux and `make kafka-jars`.
 
-python -m benchmarks.worker POSTS [--only throughput members latency idle memory]
+python -m benchmarks.worker POSTS [--only throughput shapes delivery members latency idle memory]
 """
 
 import argparse
+import atexit
 import itertools
 import random
+import signal
 import statistics
 import tempfile
 import time
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 
 import orjson
 
 from benchmarks.report import read_posts
-from tests.worker.brokers import PATIENCE_SECONDS, FaultyBroker, any_broker, wait_until
+from tests.worker.apache.cluster import Kafka
+from tests.worker.brokers import PATIENCE_SECONDS, wait_until
 from tests.worker.pipelines import Pipeline
 
 PARTITIONS = 4
-# Tansu holds an empty fetch for the whole wait, where Kafka answers as soon as it has a record. So each reader adds
-# half of its wait to the latency, and the measuring one's is kept short.
-WORKER_FETCH_WAIT_MS = 20
-READER_FETCH_WAIT_MS = 2
-MEASURES = ("throughput", "members", "latency", "idle", "memory")
+WARMING_BATCHES = 30
+ROUNDS = 3
+DELIVERIES = ("at-least-once", "exactly-once")
+
+
+@cache
+def _kafka():
+    """One broker for the whole run. Its JVM compiles Kafka's code during a first round, which is not counted."""
+    kafka = Kafka().__enter__()
+    atexit.register(kafka.__exit__)
+    with tempfile.TemporaryDirectory() as folder, Pipeline(kafka, Path(folder)) as pipeline:
+        pipeline.create_topics(PARTITIONS).spawn(delivery="exactly-once")
+        for _ in range(WARMING_BATCHES):
+            pipeline.send_numbered(PARTITIONS)
+            pipeline.results(pipeline.sent)
+    return kafka
 
 
 @contextmanager
-def _running(members=1, broker=any_broker, **settings):
-    with tempfile.TemporaryDirectory() as folder, broker() as kafka, Pipeline(kafka, Path(folder)) as pipeline:
+def _running(members=1, **settings):
+    with tempfile.TemporaryDirectory() as folder, Pipeline(_kafka(), Path(folder), 30) as pipeline:
         pipeline.create_topics(PARTITIONS)
         workers = [pipeline.spawn(**settings) for _ in range(members)]
         for worker in workers:
@@ -44,12 +59,17 @@ def _cpu_seconds(worker):
     return worker.metric("process_cpu_seconds_total")
 
 
-def measure_members(posts, members):
+def _wait_for_results(reader, count):
+    while count > 0:
+        count -= len(wait_until(reader.take, f"{count:,} more results"))
+
+
+def measure_members(posts, members, **settings):
     """Give each member every post once, from a cold cache, and fail unless all come out. Start-up is not counted.
 
     Gives for each member its posts per CPU-second, its resident megabytes, and its share of them.
     """
-    with _running(members) as (pipeline, workers):
+    with _running(members, **settings) as (pipeline, workers):
         reader = pipeline.reader(pipeline.output)
         before = [_cpu_seconds(worker) for worker in workers]
         numbers = itertools.count()
@@ -60,10 +80,7 @@ def measure_members(posts, members):
                 if number % 50_000 == 49_999:
                     pipeline.producer.flush(PATIENCE_SECONDS)
         pipeline.producer.flush(PATIENCE_SECONDS)
-        ids = set()
-        while len(ids) < len(posts) * members:
-            messages = wait_until(reader.take, f"{len(posts) * members - len(ids):,} more results")
-            ids.update(orjson.loads(message.value())["id"] for message in messages)
+        _wait_for_results(reader, len(posts) * members)
         return [
             (len(posts) / (_cpu_seconds(worker) - start), worker.megabytes(), worker.megabytes("Pss"))
             for worker, start in zip(workers, before, strict=True)
@@ -75,13 +92,30 @@ def posts_per_cpu_second(posts):
     return measure_members(posts, 1)[0][0]
 
 
-def latency_ms(posts, rate, seconds=10):
+def backlog_speeds(posts, delivery):
+    """Give the posts a second of the clock, and of CPU time, at which one worker gets through a backlog."""
+    with _running(delivery=delivery) as (pipeline, (worker,)):
+        reader, before = pipeline.reader(pipeline.output), _cpu_seconds(worker)
+        worker.process.send_signal(signal.SIGSTOP)
+        for number, text in enumerate(posts):
+            pipeline.producer.produce(pipeline.input, _record(number, text), partition=number % PARTITIONS)
+            if number % 50_000 == 49_999:
+                pipeline.producer.flush(PATIENCE_SECONDS)
+        pipeline.producer.flush(PATIENCE_SECONDS)
+        started = time.monotonic()
+        worker.process.send_signal(signal.SIGCONT)
+        _wait_for_results(reader, len(posts))
+        seconds, cpu_seconds = time.monotonic() - started, _cpu_seconds(worker) - before
+    return len(posts) / seconds, len(posts) / cpu_seconds
+
+
+def latency_ms(posts, rate, seconds=10, **settings):
     """Give the p50 and p99 of the time from produce to consume, at a steady rate of posts a second."""
     count = rate * seconds
-    with _running(fetch_wait_ms=WORKER_FETCH_WAIT_MS) as (pipeline, _):
+    with _running(**settings) as (pipeline, _):
         producer = pipeline.broker.producer(**{"linger.ms": 5, "socket.nagle.disable": True})
         producer.list_topics(pipeline.input, PATIENCE_SECONDS)
-        reader = pipeline.reader(pipeline.output, **{"fetch.wait.max.ms": READER_FETCH_WAIT_MS})
+        reader = pipeline.reader(pipeline.output)
         sent_at, latencies = [], []
         reader.take(timeout=1)
         start = time.monotonic()
@@ -108,8 +142,7 @@ def idle_share_of_a_core(seconds=20):
 def memory_megabytes(posts, count, samples=10):
     """Give resident memory at even steps through `count` posts, each of which gains a word never seen before."""
     noise, sizes = random.Random(1), []
-    # The embedded broker forgets old records, where Tansu would hold gigabytes of results.
-    with _running(broker=FaultyBroker, fetch_wait_ms=5) as (pipeline, (worker,)):
+    with _running(compression="lz4") as (pipeline, (worker,)):
         for number, text in zip(range(count), itertools.cycle(posts)):
             word = "".join(noise.choices("abcçdefgğhıijklmnoöprsştuüvyz", k=noise.randint(6, 12)))
             pipeline.producer.produce(pipeline.input, _record(number, f"{text} {word}"), partition=number % PARTITIONS)
@@ -122,30 +155,53 @@ def memory_megabytes(posts, count, samples=10):
     return sizes
 
 
+def show_throughput(posts, _options):
+    print(f"Kafka to Kafka: all {len(posts):,} came out, at {posts_per_cpu_second(posts):,.0f} posts per CPU-second")
+
+
+def show_shapes(posts, _options):
+    for settings in ({"shape": "inline"}, {"text_field": "text,title"}, {"offsets": "utf-16"}):
+        print(f"With {settings}: {measure_members(posts, 1, **settings)[0][0]:,.0f} posts per CPU-second")
+
+
+def show_delivery(posts, _options):
+    rounds = [[backlog_speeds(posts, delivery) for delivery in DELIVERIES] for _ in range(ROUNDS)]
+    for delivery, speeds in zip(DELIVERIES, zip(*rounds, strict=True), strict=True):
+        by_clock, by_cpu = map(statistics.median, zip(*speeds, strict=True))
+        print(f"A backlog, {delivery}: {by_clock:,.0f} posts a second, {by_cpu:,.0f} per CPU-second")
+
+
+def show_members(posts, _options):
+    for speed, resident, share in measure_members(posts, 2):
+        print(f"One of two members: {speed:,.0f} posts per CPU-second, {resident:.0f} MB RSS, {share:.0f} MB PSS")
+
+
+def show_latency(posts, _options):
+    for rate, delivery in [(20, DELIVERIES[0]), *((2000, delivery) for delivery in DELIVERIES)]:
+        median, tail = latency_ms(posts, rate, delivery=delivery)
+        print(f"Latency at {rate:,} posts/s, {delivery}: p50 {median:.1f} ms, p99 {tail:.1f} ms")
+
+
+def show_idle(_posts, _options):
+    print(f"Idle: {idle_share_of_a_core():.1%} of a core")
+
+
+def show_memory(posts, options):
+    sizes = memory_megabytes(posts, options.memory_posts)
+    print(f"MB at each tenth of {options.memory_posts:,} posts:", *(f"{size:.0f}" for size in sizes))
+
+
 def main():
+    shows = (show_throughput, show_shapes, show_delivery, show_members, show_latency, show_idle, show_memory)
+    measures = {show.__name__.removeprefix("show_"): show for show in shows}
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("posts", help="a file of posts, one a line, plain or .xz")
-    parser.add_argument("--only", nargs="+", choices=MEASURES, default=MEASURES)
+    parser.add_argument("--only", nargs="+", choices=measures, default=measures)
     parser.add_argument("--memory-posts", type=int, default=2_000_000)
     options = parser.parse_args()
     posts = read_posts(options.posts)
-
-    if "throughput" in options.only:
-        print(
-            f"Kafka to Kafka: all {len(posts):,} came out, at {posts_per_cpu_second(posts):,.0f} posts per CPU-second"
-        )
-    if "members" in options.only:
-        for speed, resident, share in measure_members(posts, 2):
-            print(f"One of two members: {speed:,.0f} posts per CPU-second, {resident:.0f} MB RSS, {share:.0f} MB PSS")
-    if "latency" in options.only:
-        for rate in (20, 2000):
-            median, tail = latency_ms(posts, rate)
-            print(f"Latency at {rate:,} posts/s: p50 {median:.1f} ms, p99 {tail:.1f} ms")
-    if "idle" in options.only:
-        print(f"Idle: {idle_share_of_a_core():.1%} of a core")
-    if "memory" in options.only:
-        sizes = memory_megabytes(posts, options.memory_posts)
-        print(f"MB at each tenth of {options.memory_posts:,} posts:", *(f"{size:.0f}" for size in sizes))
+    for name in options.only:
+        measures[name](posts, options)
 
 
 if __name__ == "__main__":

@@ -8,18 +8,18 @@ import typer
 
 from ..worker.settings import KafkaSettings, ModelSettings, WorkerSettings, read_settings
 from .exits import one_line_errors
-from .flags import with_flags
+from .flags import GroupedHelp, with_flags
 from .options import EncodingOption
 
 app = typer.Typer()
 
 
-@app.command()
+@app.command(cls=GroupedHelp)
 @with_flags(WorkerSettings)
 def worker(**flags: object) -> None:
-    """Normalize the posts of a Kafka topic, until SIGTERM or Ctrl-C.
+    """Normalize the posts of Kafka topics, until SIGTERM or Ctrl-C.
 
-    Every input record reaches the output topic or the dead-letter topic, at least once.
+    Every input record reaches the output topic or the dead-letter topic: at least once, or exactly once.
     """
     with one_line_errors():
         settings = read_settings(WorkerSettings, flags)
@@ -28,7 +28,7 @@ def worker(**flags: object) -> None:
         run_worker(settings)
 
 
-@app.command()
+@app.command(cls=GroupedHelp)
 @with_flags(ModelSettings)
 def demo(
     file: Annotated[Path | None, typer.Argument(help="Your own posts, one a line.")] = None,
@@ -42,20 +42,19 @@ def demo(
         run_demo(file, encoding, read_settings(ModelSettings, flags))
 
 
-@app.command()
+@app.command(cls=GroupedHelp)
 @with_flags(KafkaSettings)
 def replay(**flags: object) -> None:
-    """Send dead letters back to the input topic, once their cause is mended.
+    """Send dead letters back to their input topics, once their cause is mended.
 
     It goes on from where the last replay ended, and stops at the end that it saw when it started.
     """
-    from ..worker.kafka.replay import SENT, replay
+    from ..worker.kafka.replay import replay
     from ..worker.monitoring.logs import configure_logs
 
     with one_line_errors():
         settings = read_settings(KafkaSettings, flags)
         configure_logs(settings)
         outcomes = asyncio.run(replay(settings))
-    typer.echo(f"{outcomes.pop(SENT, 0)} {SENT} to {settings.input_topic}")
     for outcome, count in outcomes.items():
         typer.echo(f"{count} {outcome}")

@@ -9,7 +9,7 @@ COPY schemas schemas
 COPY training training
 COPY worker worker
 RUN python -m venv "$VENV"
-RUN "$VENV/bin/pip" install --no-cache-dir -c constraints.txt .
+RUN "$VENV/bin/pip" install --no-cache-dir -c constraints.txt '.[msk,registry]'
 RUN "$VENV/bin/pip" uninstall --yes pip
 
 FROM python:3.11-slim-bookworm

@@ -18,7 +18,7 @@ x-durula: &durula
 
 services:
   kafka:
-    image: apache/kafka:3.9.1
+    image: apache/kafka:4.1.1
     ports: ["127.0.0.1:9092:9092"]
     environment:
       KAFKA_NODE_ID: 1

@@ -17,7 +17,7 @@ def main() -> None:
     producer = Producer({"bootstrap.servers": settings.brokers})
     texts = itertools.cycle(SAMPLE_POSTS.read_text(encoding="utf-8").splitlines())
     for number, text in enumerate(texts):
-        producer.produce(settings.input_topic, orjson.dumps({"id": number, "text": text}), key=str(number))
+        producer.produce(settings.input_topic[0], orjson.dumps({"id": number, "text": text}), key=str(number))
         producer.flush()  # waits out an outage, where a growing queue would end in an error
         time.sleep(1 / POSTS_PER_SECOND)
 

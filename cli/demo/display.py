@@ -44,7 +44,8 @@ def samples_of(exposition: str) -> Samples:
     samples: Samples = defaultdict(dict)
     for family in text_string_to_metric_families(exposition):
         for sample in family.samples:
-            samples[sample.name][",".join(sample.labels.values())] = sample.value
+            own = [value for name, value in sample.labels.items() if name not in {"group", "topic"}]
+            samples[sample.name][",".join(own)] = sample.value
     return samples
 
 

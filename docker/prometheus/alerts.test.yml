@@ -50,7 +50,7 @@ tests:
         exp_alerts:
           - exp_labels: {severity: critical, job: durula, instance: a}
             exp_annotations:
-              summary: This worker runs but lacks its broker or its group. /readyz says which.
+              summary: This worker runs but cannot work. /readyz says why.
 
   - name: one restart passes and a loop is reported
     interval: 1m
@@ -73,6 +73,8 @@ tests:
         values: 0x10 500x10
       - series: durula_posts_total{job="durula", instance="a", status="normalized"}
         values: 7x21
+      - series: durula_posts_total{job="durula", instance="b", group="busy", status="normalized"}
+        values: 0+100x21
     alert_rule_test:
       - {alertname: DurulaStalled, eval_time: 10m, exp_alerts: []}
       - alertname: DurulaStalled
@@ -185,3 +187,36 @@ tests:
           - exp_labels: {severity: info}
             exp_annotations:
               summary: The share of unknown words is half again what it was. Run durula learn on recent posts.
+
+  - name: fetches fail while the lag stays at zero
+    interval: 1m
+    input_series:
+      - series: durula_fetch_age_seconds{job="durula", instance="a", group="g"}
+        values: 0 0 20 0 0+60x5
+    alert_rule_test:
+      - {alertname: DurulaFetchesFailing, eval_time: 4m, exp_alerts: []}
+      - alertname: DurulaFetchesFailing
+        eval_time: 8m
+        exp_alerts:
+          - exp_labels: {severity: critical, job: durula, instance: a, group: g}
+            exp_annotations:
+              summary: A partition cannot be fetched, so its lag is not known. The log has the broker's answer.
+
+  - name: a feed that is mostly likes passes and one with no post is reported
+    interval: 1m
+    input_series:
+      - series: durula_posts_total{job="durula", instance="a", group="g", topic="mixed", status="not_a_post"}
+        values: 0+1000x20
+      - series: durula_posts_total{job="durula", instance="a", group="g", topic="mixed", status="normalized"}
+        values: 0+1x20
+      - series: durula_posts_total{job="durula", instance="a", group="g", topic="likes", status="not_a_post"}
+        values: 0+1000x20
+      - series: durula_posts_total{job="durula", instance="a", group="g", topic="likes", status="normalized"}
+        values: 0x20
+    alert_rule_test:
+      - alertname: DurulaNoPosts
+        eval_time: 10m
+        exp_alerts:
+          - exp_labels: {severity: critical, group: g, topic: likes}
+            exp_annotations:
+              summary: Records come and none is a post. Check FEED, and what the source subscribes to.

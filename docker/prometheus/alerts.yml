@@ -20,7 +20,14 @@ groups:
         for: 2m
         labels: {severity: critical}
         annotations:
-          summary: This worker runs but lacks its broker or its group. /readyz says which.
+          summary: This worker runs but cannot work. /readyz says why.
+
+      - alert: DurulaFetchesFailing
+        expr: durula_fetch_age_seconds > 60
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: A partition cannot be fetched, so its lag is not known. The log has the broker's answer.
 
       - alert: DurulaRestarting
         expr: changes(process_start_time_seconds{job="durula"}[15m]) > 2
@@ -29,21 +36,21 @@ groups:
           summary: This worker keeps restarting. Its log names the fatal error.
 
       - alert: DurulaStalled
-        expr: sum(durula_lag_records) > 100 and sum(rate(durula_posts_total[2m])) == 0
+        expr: sum by (group) (durula_lag_records) > 100 and sum by (group) (rate(durula_posts_total[2m])) == 0
         for: 3m
         labels: {severity: critical}
         annotations:
           summary: Posts are waiting and none is delivered.
 
       - alert: DurulaLagGrowing
-        expr: sum(durula_lag_records) > 10000 and deriv(sum(durula_lag_records)[10m:1m]) > 0
+        expr: sum by (group) (durula_lag_records) > 10000 and deriv(sum by (group) (durula_lag_records)[10m:1m]) > 0
         for: 10m
         labels: {severity: warning}
         annotations:
           summary: Posts arrive faster than they leave. Add workers, up to one for each partition.
 
       - alert: DurulaSlow
-        expr: histogram_quantile(0.99, sum by (le) (rate(durula_processing_latency_seconds_bucket[5m]))) > 5
+        expr: histogram_quantile(0.99, sum by (group, le) (rate(durula_processing_latency_seconds_bucket[5m]))) > 5
         for: 10m
         labels: {severity: warning}
         annotations:
@@ -52,12 +59,21 @@ groups:
       # The window outlasts `for`, so that a backlog which is set aside in one burst is noticed too.
       - alert: DurulaDeadLetters
         expr: >-
-          sum by (reason) (rate(durula_dead_letters_total[10m]))
-          / scalar(sum(rate(durula_posts_total[10m]))) > 0.05
+          sum by (group, topic, reason) (rate(durula_dead_letters_total[10m]))
+          / ignoring (reason) group_left sum by (group, topic) (rate(durula_posts_total[10m])) > 0.05
         for: 2m
         labels: {severity: critical}
         annotations:
           summary: Over 5% of records are dead letters. Mend the cause (often FEED or TEXT_FIELD), then run durula replay.
+
+      - alert: DurulaNoPosts
+        expr: >-
+          sum by (group, topic) (increase(durula_posts_total{status="not_a_post"}[30m])) > 100
+          and sum by (group, topic) (increase(durula_posts_total{status=~"normalized|unchanged|foreign"}[30m])) == 0
+        for: 2m
+        labels: {severity: critical}
+        annotations:
+          summary: Records come and none is a post. Check FEED, and what the source subscribes to.
 
       # A loss is found as a worker starts, often before the first scrape, where `increase` alone would miss it.
       - alert: DurulaOffsetsLost
@@ -76,8 +92,9 @@ groups:
 
       - alert: DurulaLanguageDrift
         expr: >-
-          sum(rate(durula_unknown_words_total[1h])) / sum(rate(durula_words_total[1h]))
-          > 1.5 * sum(rate(durula_unknown_words_total[1d] offset 1d)) / sum(rate(durula_words_total[1d] offset 1d))
+          sum by (group) (rate(durula_unknown_words_total[1h])) / sum by (group) (rate(durula_words_total[1h]))
+          > 1.5 * sum by (group) (rate(durula_unknown_words_total[1d] offset 1d))
+          / sum by (group) (rate(durula_words_total[1d] offset 1d))
         for: 3h
         labels: {severity: info}
         annotations:

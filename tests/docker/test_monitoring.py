@@ -103,7 +103,9 @@ def test_the_images_health_check_passes_on_a_live_worker_alone(worker):
 @pytest.mark.parametrize("panel", PANELS, ids=lambda panel: panel["title"])
 def test_every_dashboard_query_returns_data(query, panel):
     for target in panel["targets"]:
-        series = query(target["expr"].replace("$__rate_interval", "1m"))
+        expression = target["expr"].replace("$__rate_interval", "1m").replace("$topic", ".+")
+        assert not query(expression.replace("$group", "another-pipeline")), target["expr"]
+        series = query(expression.replace("$group", "durula-.+"))
         assert series, target["expr"]
         assert all(math.isfinite(float(each["value"][1])) for each in series), target["expr"]
         # Prometheus drops a label that is empty, as `dictionary` is when there is none.

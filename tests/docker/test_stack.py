@@ -41,7 +41,9 @@ def test_the_build_stage_installs_a_working_command_from_what_it_copies(tmp_path
     output = subprocess.check_output([venv / "bin/durula", "normalize"], input=b"cok guzel", cwd=tmp_path)
     assert output.decode() == "Çok güzel\n"
     subprocess.run(
-        [venv / "bin/python", "-c", "import durula.worker.service, durula.cli.demo.run"], cwd=tmp_path, check=True
+        [venv / "bin/python", "-c", "import durula.worker.service, durula.worker.registry, durula.cli.demo.run"],
+        cwd=tmp_path,
+        check=True,
     )
 
 

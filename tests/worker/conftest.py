@@ -4,8 +4,8 @@ import sys
 
 import pytest
 
-from tests.worker.brokers import FaultyBroker, Tansu, any_broker
-from tests.worker.pipelines import SHORT_SESSION, Pipeline
+from tests.worker.brokers import FaultyBroker
+from tests.worker.pipelines import Pipeline
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -18,28 +18,9 @@ def _cached_bytecode(tmp_path_factory):
         yield
 
 
-@pytest.fixture(scope="module")
-def broker():
-    with any_broker() as running:
-        yield running
-
-
-@pytest.fixture
-def pipeline(broker, tmp_path):
-    """On a broker with real consumer groups and topic creation. Its topics are not there yet."""
-    with Pipeline(broker, tmp_path, SHORT_SESSION) as made:
-        yield made
-
-
-@pytest.fixture
-def pausable(tmp_path):
-    """On a Tansu of its own."""
-    with Tansu() as tansu, Pipeline(tansu, tmp_path, SHORT_SESSION) as made:
-        yield made.create_topics()
-
-
 @pytest.fixture
 def faulty(tmp_path):
-    """On librdkafka's cluster, where a worker is idempotent and joins at once. Its topics are not there yet."""
+    """On librdkafka's cluster, which needs no Java and can be told to fail. Its topics are not there yet."""
     with FaultyBroker() as cluster, Pipeline(cluster, tmp_path) as made:
         yield made
+    print(*made.logs, sep="\n")  # shown if the test failed

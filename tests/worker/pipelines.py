@@ -21,16 +21,18 @@ from mode.threads import WorkerThread as FaustThread
 from prometheus_client.parser import text_string_to_metric_families
 
 from durula.worker.monitoring.logs import Formatter, Throttle
-from durula.worker.service import Service, load_normalizer
+from durula.worker.service import Service
 from durula.worker.settings import WorkerSettings, read_settings
 from durula.worker.stop_signal import StopSignal
 from tests.worker.brokers import PATIENCE_SECONDS, Reader, wait_until
+from tests.worker.stand_ins import load_shared
 
 DURULA = (sys.executable, "-m", "durula.cli")
 SLOW_DURULA = (sys.executable, str(Path(__file__).with_name("stand_ins.py")))
 TEXT = "slm nasi gidiyo bugun hava cok guzel"
-# Tansu holds each join for half of the session timeout.
-SHORT_SESSION = 3
+
+# The clients of a worker that ended in this process complain when they are collected.
+logging.getLogger("asyncio").addHandler(logging.NullHandler())
 
 
 def environment(settings):
@@ -185,13 +187,21 @@ def end_tasks(loop):
     """Do what the end of a process does to the tasks of a loop, and to those of its Faust threads."""
     threads = [each for each in threading.enumerate() if isinstance(each, FaustThread)]
     threads = [thread for thread in threads if thread.service.parent_loop is loop]
-    while asyncio.all_tasks(loop) or any(thread.is_alive() for thread in threads):
+    for thread in threads:
+        thread.service._close_thread_loop_on_stop = False
+    while any(thread.is_alive() for thread in threads):
         for thread in threads:
-            with suppress(RuntimeError):  # its loop has closed
-                thread.service.thread_loop.call_soon_threadsafe(_cancel_all)
-        loop.call_soon(_cancel_all)
-        loop.call_later(0.01, loop.stop)
-        loop.run_forever()
+            thread.service.thread_loop.call_soon_threadsafe(_cancel_all)
+        _cancel_and_run(loop)
+    for each in [*(thread.service.thread_loop for thread in threads), loop]:
+        while asyncio.all_tasks(each):
+            _cancel_and_run(each)
+
+
+def _cancel_and_run(loop):
+    loop.call_soon(_cancel_all)
+    loop.call_later(0.005, loop.stop)
+    loop.run_forever()
 
 
 class Pipeline:
@@ -202,6 +212,7 @@ class Pipeline:
         self.group = f"durula-{uuid.uuid4().hex[:10]}"
         self.input, self.output, self.dead = (f"{self.group}.{name}" for name in ("raw", "normalized", "dead"))
         self.sent = 0
+        self.logs = []
         self._folder = folder
         self._session_timeout = session_timeout
         self._workers = []
@@ -213,15 +224,17 @@ class Pipeline:
 
     def __exit__(self, *_error):
         for worker in self._workers:
+            self.logs.append(worker.log)
             worker.kill()
         for reader in self._readers.values():
             reader.close()
 
-    def create_topics(self, partitions=4, output_partitions=None):
+    def create_topics(self, partitions=4, output_partitions=None, **config_of):
+        """`config_of` may have the settings of the topics `input`, `output` and `dead`."""
         self.partitions = partitions
-        self.broker.create_topic(self.input, partitions)
-        self.broker.create_topic(self.output, output_partitions or partitions)
-        self.broker.create_topic(self.dead, partitions)
+        self.broker.create_topic(self.input, partitions, config_of.get("input"))
+        self.broker.create_topic(self.output, output_partitions or partitions, config_of.get("output"))
+        self.broker.create_topic(self.dead, partitions, config_of.get("dead"))
         return self
 
     @property
@@ -230,7 +243,7 @@ class Pipeline:
         names |= {"output_topic": self.output}
         return self.broker.settings | names | {"metrics_port": 0, "session_timeout": self._session_timeout}
 
-    def start(self, load=load_normalizer, **settings):
+    def start(self, load=load_shared, **settings):
         """Run a worker in this process. `load` gives its normalizer."""
         self._workers.append(WorkerThread(self.settings | settings, load))
         return self._workers[-1]
@@ -245,11 +258,11 @@ class Pipeline:
             self._producer = self.broker.producer()
         return self._producer
 
-    def send(self, *values, partition=0, **details):
+    def send(self, *values, partition=0, topic=None, **details):
         """Send bytes and None as they are, and anything else as JSON."""
         for value in values:
             data = value if value is None or isinstance(value, bytes) else json.dumps(value).encode()
-            self.producer.produce(self.input, data, partition=partition, **details)
+            self.producer.produce(topic or self.input, data, partition=partition, **details)
         assert self.producer.flush(PATIENCE_SECONDS) == 0
 
     def send_numbered(self, count, text=TEXT, producer=None):

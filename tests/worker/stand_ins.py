@@ -3,18 +3,29 @@
 import re
 import sys
 import time
+from functools import cache
 
-from durula.worker.service import load_normalizer, run_worker
-from durula.worker.settings import WorkerSettings
+from durula.normalizer import Normalizer
+from durula.worker.lifetime import load_normalizer
+from durula.worker.service import run_worker
+from durula.worker.settings import ModelSettings, WorkerSettings
 
 SLOW_POSTS_PER_SECOND = 2500
+
+
+_load_once = cache(Normalizer.load)
+
+
+def load_shared(settings):
+    """As the worker's own loader, but tests that need no option share one normalizer."""
+    return load_normalizer(settings) if settings.model_fields_set & ModelSettings.model_fields.keys() else _load_once()
 
 
 class StandIn:
     """The real normalizer, but for `normalize_batch`."""
 
     def __init__(self, settings):
-        self.real = load_normalizer(settings)
+        self.real = load_shared(settings)
 
     def __getattr__(self, name):
         return getattr(self.real, name)

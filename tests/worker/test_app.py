@@ -1,4 +1,4 @@
-"""The agent, with a publisher that confirms only when the test says so."""
+"""The agent, with a delivery that confirms only when the test says so."""
 
 import asyncio
 
@@ -8,18 +8,25 @@ from durula.normalizer import DurulaError, Normalizer
 from durula.worker.app import build_app
 from durula.worker.kafka.cluster import Cluster
 from durula.worker.monitoring.delivery_report import DeliveryReport
-from durula.worker.monitoring.metrics import Metrics
+from durula.worker.monitoring.metrics import WorkerMetrics
 from durula.worker.processor import Processor
 from durula.worker.settings import WorkerSettings
 from tests.worker.brokers import PATIENCE_SECONDS
 from tests.worker.pipelines import end_tasks
 
 
-class HeldPublisher:
+class HeldDelivery:
+    commits_offsets = False
+
     def __init__(self):
         self.sends = asyncio.Queue()
 
-    async def publish(self, records):
+    async def take_over(self, partitions):
+        pass
+
+    async def deliver(self, records, _ends):
+        if not records:
+            return []
         confirmation = asyncio.Future()
         self.sends.put_nowait((records, confirmation))
         await confirmation
@@ -33,11 +40,12 @@ def drive(faulty):
     loop = asyncio.new_event_loop()
 
     async def run(scenario):
-        settings, metrics, publisher = WorkerSettings(**faulty.settings), Metrics(), HeldPublisher()
+        settings, delivery = WorkerSettings(**faulty.settings), HeldDelivery()
+        metrics = WorkerMetrics(settings.group, settings.input_topic)
         processor = Processor(settings, Normalizer.load(), metrics)
-        app = build_app(settings, Cluster(settings), processor, publisher, DeliveryReport(metrics), metrics)
+        app = build_app(settings, Cluster(settings), processor, delivery, DeliveryReport(metrics), metrics)
         await app.start()
-        await scenario(app.consumer, asyncio.create_task(app.consumer.pump()), publisher.sends)
+        await scenario(app.consumer, asyncio.create_task(app.consumer.pump()), delivery.sends)
 
     yield lambda scenario: loop.run_until_complete(asyncio.wait_for(run(scenario), PATIENCE_SECONDS))
     end_tasks(loop)

@@ -2,14 +2,15 @@
 
 import json
 import logging
+import time
 
 import numpy as np
-from prometheus_client import CollectorRegistry, Histogram, generate_latest
+from prometheus_client import CollectorRegistry, Histogram, disable_created_metrics, generate_latest
 
 from durula.normalizer import Normalizer
 from durula.worker.monitoring.health import Health
 from durula.worker.monitoring.logs import Formatter, Throttle
-from durula.worker.monitoring.metrics import STAGES, BatchHistogram, Metrics
+from durula.worker.monitoring.metrics import STAGES, BatchHistogram
 from tests.worker.pipelines import TEXT
 
 
@@ -41,6 +42,22 @@ def test_metrics_tell_what_was_delivered(faulty):
     assert worker.get("/elsewhere")[0] == 404
 
 
+def test_several_topics_are_read_and_told_apart(faulty):
+    other = f"{faulty.input}.other"
+    faulty.create_topics(2).broker.create_topic(other, 1)
+    faulty.send_numbered(5)
+    faulty.send({"text": "slm"}, b"not json", topic=other)
+    worker = faulty.start(input_topic=[faulty.input, other])
+    worker.wait_for_metric("durula_posts_total", 7)
+    worker.wait_for_partitions(3)
+
+    assert [result["origin"]["topic"] for result in faulty.results(6)].count(other) == 1
+    assert worker.metric("durula_posts_total", topic=other, group=faulty.group) == 2
+    assert worker.metric("durula_dead_letters_total", topic=other) == worker.metric("durula_dead_letters_total") == 1
+    series = [line for line in worker.get("/metrics")[1].splitlines() if not line.startswith("#")]
+    assert all(f'group="{faulty.group}"' in line for line in series)
+
+
 def test_json_logs_are_json_lines_without_posts_even_at_debug_level(faulty):
     faulty.create_topics().send({"text": "gizli bilgi"}, b"gizli")
     worker = faulty.spawn(log_format="json", log_level="debug", text_feild="body")
@@ -62,19 +79,19 @@ def test_worker_leaves_no_files_behind(faulty, tmp_path):
 
 
 def test_batch_histogram_agrees_with_the_stock_one():
+    disable_created_metrics()
     values = np.array([0.0, 0.001, 0.0015, 0.01, 3.0])
-    ours, stock = Metrics().registry, CollectorRegistry()
+    ours, stock = CollectorRegistry(), CollectorRegistry()
     BatchHistogram("sample_seconds", "A sample.", [0.001, 0.01], ours).observe(values)
     histogram = Histogram("sample_seconds", "A sample.", buckets=[0.001, 0.01], registry=stock)
     for value in values:
         histogram.observe(value)
-    assert generate_latest(stock) in generate_latest(ours)
+    assert generate_latest(stock) == generate_latest(ours)
 
 
 def test_stalled_loop_fails_the_health_check():
-    health = Health(now=100.0)
-    assert health.why_unhealthy(now=130.0) is None
-    assert health.why_unhealthy(now=161.0) == "the event loop has stalled"
+    assert Health(time.monotonic() - 30, str).why_unhealthy() is None
+    assert Health(time.monotonic() - 61, str).why_unhealthy() == "the event loop has stalled"
 
 
 def warning(message, *arguments, created=1000.0):
@@ -86,6 +103,12 @@ def test_repeated_warning_is_logged_once_in_ten_seconds():
     passed = [throttle.filter(warning("no route to %s", second, created=1000.0 + second)) for second in range(21)]
     assert [second for second, logged in enumerate(passed) if logged] == [0, 10, 20]
     assert throttle.filter(warning("something else", created=1020.0))
+
+
+def test_nothing_is_logged_after_the_fatal_error():
+    throttle, fatal = Throttle(), warning("Stopping")
+    fatal.last = True
+    assert [throttle.filter(record) for record in (fatal, warning("a client goes on"))] == [True, False]
 
 
 def test_log_line_cannot_steer_a_terminal_or_forge_another_line():

@@ -1,61 +1,64 @@
 """What follows when the broker fails."""
 
-import time
+import asyncio
 
 import pytest
+from aiokafka import TopicPartition
+from aiokafka.consumer.group_coordinator import GroupCoordinator
+from aiokafka.errors import GroupLoadInProgressError
+from aiokafka.protocol.commit import OffsetFetchResponse_v3
 
-from tests.worker.brokers import JOIN_GROUP, OFFSET_COMMIT, PRODUCE, Tansu, wait_until
-from tests.worker.pipelines import SHORT_SESSION, SLOW_DURULA, Pipeline
+from durula.worker.kafka.cluster import Cluster
+from durula.worker.settings import KafkaSettings
+from tests.worker.brokers import FETCH, JOIN_GROUP, OFFSET_COMMIT, OFFSET_FETCH, PRODUCE, wait_until
 
+COORDINATOR_LOADING, COORDINATOR_NOT_AVAILABLE, NOT_COORDINATOR = 14, 15, 16
+UNKNOWN_SERVER_ERROR, BROKER_NOT_AVAILABLE, OUT_OF_ORDER_SEQUENCE, UNKNOWN_PRODUCER_ID = -1, 8, 45, 59
 NOT_LEADER, NOT_ENOUGH_REPLICAS, TOPIC_AUTHORIZATION_FAILED, GROUP_AUTHORIZATION_FAILED = 6, 19, 29, 30
 INVALID_SESSION_TIMEOUT = 26
 
 
-def test_broker_paused_for_30_seconds(pausable):
-    worker = pausable.start().wait_until_ready()
-    pausable.send_numbered(10_000)
-    with pausable.broker.paused():
-        paused_at = time.monotonic()
-        worker.wait_for_status("/readyz", 503)
-        while time.monotonic() - paused_at < 30:
-            assert worker.get("/healthz")[0] == 200
-            assert worker.metric("durula_ready") == 0
-            time.sleep(1)
+@pytest.mark.parametrize("code", [COORDINATOR_LOADING, COORDINATOR_NOT_AVAILABLE, NOT_COORDINATOR])
+def test_error_about_committed_offsets_never_reads_as_nothing_committed(faulty, code):
+    faulty.create_topics(1).send_numbered(100)
+    faulty.broker.commit(faulty.group, faulty.input, 0, 99)
+    faulty.broker.answer(OFFSET_FETCH, *[code] * 4)
+    faulty.start()
+    assert faulty.results(1)[0]["id"] == "99"
+
+
+def test_error_that_comes_with_no_partitions_is_raised():
+    """That is how Kafka answers. The embedded broker repeats the error for each partition."""
+
+    class Client:
+        async def send(self, *_request, **_options):
+            return OffsetFetchResponse_v3(0, [], COORDINATOR_LOADING)
+
+    Cluster(KafkaSettings())
+    coordinator = object.__new__(GroupCoordinator)
+    vars(coordinator).update(_client=Client(), coordinator_id=1, group_id="durula")
+    with pytest.raises(GroupLoadInProgressError):
+        asyncio.run(coordinator._do_fetch_commit_offsets([TopicPartition("posts", 0)]))
+
+
+def test_failing_fetches_fail_readiness(faulty):
+    worker = faulty.create_topics(1).start().wait_until_ready()
+    with faulty.broker.failing(FETCH, BROKER_NOT_AVAILABLE):
+        worker.wait_for(lambda: worker.get("/readyz") == (503, "fetches are failing\n"), "unreadiness")
+        assert worker.metric("durula_fetch_age_seconds") > 8
     worker.wait_until_ready()
-    pausable.send_numbered(500)
-
-    pausable.assert_all_arrive()
-    assert worker.terminate() == 0
 
 
-def test_broker_absent_at_start(tmp_path):
-    tansu = Tansu()
-    with Pipeline(tansu, tmp_path, SHORT_SESSION) as pipeline:
-        worker, impatient = pipeline.start(partitions=2), pipeline.start()
-        worker.wait_for_log("Waiting for the broker")
-        assert worker.get("/healthz")[0] == 200
-        assert worker.get("/readyz") == (503, "no answer from the broker\n")
-        impatient.wait_for_log("Waiting for the broker")
-        assert impatient.terminate() == 0
-
-        with tansu:
-            worker.wait_until_ready()
-            pipeline.partitions = 2
-            pipeline.send_numbered(100)
-            assert pipeline.assert_all_arrive() == 0
+@pytest.mark.parametrize("code", [OUT_OF_ORDER_SEQUENCE, UNKNOWN_PRODUCER_ID])
+def test_producer_that_the_broker_lost_track_of_is_replaced(faulty, code):
+    faulty.create_topics(1).send_numbered(100)
+    faulty.broker.answer(PRODUCE, code)
+    faulty.start()
+    assert faulty.assert_all_arrive() == 0
 
 
-def test_broker_down_and_up_again(faulty):
-    faulty.create_topics().send_numbered(200)
-    worker = faulty.start()
-    faulty.assert_all_arrive()
-    with faulty.broker.down():
-        worker.wait_for_status("/readyz", 503)
-        # The clients retry ten times a second.
-        assert len(worker.log.splitlines()) < 40
-    worker.wait_until_ready()
-    faulty.send_numbered(200)
-    faulty.assert_all_arrive()
+def test_idle_connections_are_closed_before_event_hubs_drops_them():
+    assert Cluster(KafkaSettings()).client_options["connections_max_idle_ms"] < 240_000
 
 
 def test_rejected_produce_ends_the_worker_with_nothing_committed(faulty):
@@ -66,8 +69,6 @@ def test_rejected_produce_ends_the_worker_with_nothing_committed(faulty):
     assert worker.exit_status() == 1
     assert f"the broker refused records for {faulty.output}" in worker.log
     assert faulty.committed() == 0
-    faulty.start()
-    assert faulty.assert_all_arrive() == 0
 
 
 @pytest.mark.parametrize("refused", [JOIN_GROUP, OFFSET_COMMIT], ids=["join", "commit"])
@@ -98,7 +99,7 @@ def test_passing_produce_errors_are_retried_in_order(faulty):
 
 def test_produce_rejected_after_sigterm_is_no_clean_stop(faulty):
     faulty.create_topics(1).send_numbered(100)
-    faulty.broker.answer(PRODUCE, *[NOT_ENOUGH_REPLICAS] * 25, TOPIC_AUTHORIZATION_FAILED)
+    faulty.broker.answer(PRODUCE, *[NOT_ENOUGH_REPLICAS] * 15, TOPIC_AUTHORIZATION_FAILED)
     worker = faulty.start()
     worker.wait_for_log("retrying")
 
@@ -110,27 +111,16 @@ def test_produce_rejected_after_sigterm_is_no_clean_stop(faulty):
 def test_delivery_has_a_deadline(faulty):
     faulty.create_topics(1).send_numbered(100)
     faulty.broker.answer(PRODUCE, *[NOT_ENOUGH_REPLICAS] * 2000)
-    worker = faulty.start(delivery_timeout=2)
+    worker = faulty.start(delivery_timeout=1)
 
     assert worker.exit_status() == 1
-    assert "confirmed no delivery within 2 s" in worker.log
+    assert "confirmed no delivery within 1 s" in worker.log
     assert faulty.committed() == 0
 
 
-@pytest.mark.parametrize("batch_seconds", [2, 7])
-def test_sigterm_in_an_outage_ends_the_process_with_nothing_unsent_committed(pausable, batch_seconds):
-    worker = pausable.spawn(SLOW_DURULA)
-    pausable.send({"text": f"wait {batch_seconds}"})
-    worker.wait_for_log("holding a batch")
-    with pausable.broker.paused():
-        assert worker.terminate() == 1
-    assert "the next worker reads it again" in worker.log
-    assert pausable.committed() == 0
-
-
 def test_work_in_flight_is_bounded_while_the_broker_confirms_nothing(faulty):
-    faulty.create_topics().send_numbered(20_000)
-    faulty.broker.answer(PRODUCE, *[NOT_ENOUGH_REPLICAS] * 30)
+    faulty.create_topics().send_numbered(8000)
+    faulty.broker.answer(PRODUCE, *[NOT_ENOUGH_REPLICAS] * 20)
     worker = faulty.start()
     worker.wait_for_log("retrying")
 
@@ -148,8 +138,9 @@ def test_work_in_flight_is_bounded_while_the_broker_confirms_nothing(faulty):
     assert faulty.assert_all_arrive() == 0
 
 
-def test_broker_without_idempotence_gets_a_hint(pausable):
-    pausable.send_numbered(10)
-    worker = pausable.start(idempotence=True)
+def test_broker_without_idempotence_gets_a_hint(faulty):
+    faulty.create_topics(1).send_numbered(10)
+    faulty.broker.answer(PRODUCE, UNKNOWN_SERVER_ERROR)
+    worker = faulty.start()
     assert worker.exit_status() == 1
-    assert "set DURULA_IDEMPOTENCE=false" in worker.log
+    assert "set DURULA_IDEMPOTENCE=false" in worker.log.splitlines()[-1]

@@ -20,6 +20,7 @@ BAD = [
     ("not_utf8", b'{"text": "gizli \xfd\xfe"}'),
     ("no_text", b'{"body": "gizli"}'),
     ("wrong_type", b'{"text": ["gizli"]}'),
+    ("no_registry", b"\0\0\0\0\7gizli"),
     ("too_deep", b'{"text": "gizli", "a": ' + b"[" * 100_000 + b"]" * 100_000 + b"}"),
     ("text_too_long", b'{"text": "gizli' + b"a" * 100_000 + b'"}'),
 ]
@@ -29,20 +30,21 @@ def reason_of(message):
     return dict(message.headers())["durula.reason"].decode()
 
 
-def test_result_keeps_key_headers_timestamp_and_partition(pipeline, shipped_schema):
+def test_result_keeps_key_headers_timestamp_and_partition(faulty, shipped_schema):
     post = {"id": "42", "text": TEXT, "user": {"followers": 7}}
+    stamp = int(time.time() - 60) * 1000
     headers = [("trace", b"abc"), ("empty", None), ("trace", b"again")]
-    pipeline.create_topics().send(post, key=b"user-7", headers=headers, timestamp=1_700_000_000_123, partition=3)
-    pipeline.start()
+    faulty.create_topics().send(post, key=b"user-7", headers=headers, timestamp=stamp, partition=3)
+    faulty.start()
 
-    (message,) = pipeline.reader(pipeline.output).at_least(1)
+    (message,) = faulty.reader(faulty.output).at_least(1)
     assert (message.key(), message.headers(), message.partition()) == (b"user-7", headers, 3)
-    assert message.timestamp()[1] == 1_700_000_000_123
+    assert message.timestamp()[1] == stamp
     record, normalizer = json.loads(message.value()), Normalizer.load()
     shipped_schema("result").validate(record)
     assert record["normalized"] == normalizer.normalize(TEXT).text != TEXT
     assert (record["id"], record["status"], record["model"]) == ("42", "normalized", normalizer.model_id)
-    assert record["origin"] == {"topic": pipeline.input, "partition": 3, "offset": 0}
+    assert record["origin"] == {"topic": faulty.input, "partition": 3, "offset": 0}
     assert record["post"] == post
 
 
@@ -105,15 +107,15 @@ def test_exception_while_normalizing_costs_one_record(faulty):
     assert "gizli" not in worker.log
 
 
-def test_size_is_checked_before_sending(pipeline):
-    large_result = {"text": "slm " * 1000}
+def test_size_is_checked_before_sending(faulty):
+    large_result = {"text": "slm " * 2000}
     # Larger than a fetch, too.
-    large_record = {"text": "slm", "padding": "x" * 3_000_000}
-    pipeline.create_topics(1).send(GOOD, large_result, large_record, GOOD, key=b"user-7", headers=[("trace", b"abc")])
-    worker = pipeline.start(max_message_bytes=10_000)
+    large_record = {"text": "slm", "id": "x" * 3_000_000}
+    faulty.create_topics(1).send(GOOD, large_result, large_record, GOOD, key=b"user-7", headers=[("trace", b"abc")])
+    worker = faulty.start(max_message_bytes=10_000)
 
-    assert [result["id"] for result in pipeline.results(2)] == ["good", "good"]
-    whole, bare = pipeline.dead_letters(2)
+    assert [result["id"] for result in faulty.results(2)] == ["good", "good"]
+    whole, bare = faulty.dead_letters(2)
     assert (reason_of(whole), whole.key(), json.loads(whole.value())) == ("result_too_large", b"user-7", large_result)
     assert (reason_of(bare), bare.key(), bare.value() or b"") == ("result_too_large", None, b"")
     assert all(name.startswith("durula.") for name, _ in bare.headers())
@@ -131,7 +133,17 @@ def test_batch_refused_as_too_large_is_split_in_order(faulty):
     assert worker.metric("durula_dead_letters_total") == 0
 
 
-@pytest.mark.parametrize(("refusals", "content"), [(1, json.dumps(GOOD).encode()), (2, b"")], ids=["whole", "bare"])
+def test_post_at_the_limit_gets_its_normalized_text_without_the_bulk(faulty, shipped_schema):
+    faulty.create_topics(1).send({"id": "long", "text": "cok " * 25_000}, GOOD)
+    faulty.start()
+
+    long, good = faulty.results(2)
+    shipped_schema("result").validate(long)
+    assert (long["omitted"], long["normalized"].lower().split(), good["id"]) == (["edits"], ["çok"] * 25_000, "good")
+
+
+# A result is refused whole, and then without each of its three bulky fields.
+@pytest.mark.parametrize(("refusals", "content"), [(4, json.dumps(GOOD).encode()), (5, b"")], ids=["whole", "bare"])
 def test_record_refused_as_too_large_becomes_a_dead_letter(faulty, refusals, content):
     faulty.create_topics(1).send(GOOD)
     faulty.broker.answer(PRODUCE, *[MESSAGE_TOO_LARGE] * refusals)
@@ -157,7 +169,7 @@ def test_flood_of_dead_letters_is_obvious_in_a_few_lines(faulty):
 
 def test_health_checks_answer_during_posts_at_the_limit(faulty):
     letters = random.Random(1)
-    unknown = " ".join("".join(letters.choices(string.ascii_lowercase, k=9)) for _ in range(10_000))
+    unknown = " ".join("".join(letters.choices(string.ascii_lowercase, k=9)) for _ in range(3000))
     faulty.create_topics(1)
     worker = faulty.spawn().wait_until_ready()
     faulty.send(*({"text": text} for text in ["Merhaba. " * 11_111 + "a", "ab" * 50_000, unknown]), GOOD)
@@ -186,3 +198,31 @@ def test_feed_with_protected_spans_and_events_that_are_not_posts(faulty, shipped
         shipped_schema("result").validate(result)
     assert [result["status"] for result in results] == ["deleted", "normalized", "not_a_post"]
     assert results[1]["normalized"].split()[1:] == ["gidiyo", "gidiyor"]
+
+
+def test_inline_shape_is_the_users_own_record_with_headers(faulty):
+    value = b'{"n": 123456789012345678901234567890.10, "title": null, "comments": [{"body": "cok guzel"}, {}]}'
+    taken = {"title": "slm", "title_normalized": ""}
+    faulty.create_topics(1).send(value, taken, key=b"7", headers=[("trace", b"abc"), ("durula.status", b"stale")])
+    faulty.start(shape="inline", text_field="title,comments.*.body")
+
+    (message,) = faulty.reader(faulty.output).at_least(1)
+    assert message.value().decode() == value.decode().replace('guzel"', 'guzel","body_normalized":"Çok güzel"')
+    assert message.headers() == [
+        ("trace", b"abc"),
+        ("durula.status", b"normalized"),
+        ("durula.model", Normalizer.load().model_id.encode()),
+        ("durula.origin.topic", faulty.input.encode()),
+        ("durula.origin.partition", b"0"),
+        ("durula.origin.offset", b"0"),
+    ]
+    assert reason_of(faulty.dead_letters(1)[0]) == "field_taken"
+
+
+def test_result_record_has_each_field_and_counts_in_utf16(faulty, shipped_schema):
+    faulty.create_topics(1).send({"title": "😀 cok", "body": "cok guzel"})
+    faulty.start(text_field=["title", "body"], offsets="utf-16")
+
+    (result,) = faulty.results(1)
+    shipped_schema("result").validate(result)
+    assert [(field["path"], field["edits"][0]["start"]) for field in result["fields"]] == [("title", 3), ("body", 0)]

@@ -1,5 +1,6 @@
-"""Settings of the Kafka commands, and the dictionary that a running worker follows."""
+"""Settings of the Kafka commands."""
 
+import re
 import socket
 from pathlib import Path
 
@@ -23,6 +24,12 @@ from tests.worker.pipelines import TEXT, environment
         ({"min_confidence": "nan"}, "DURULA_MIN_CONFIDENCE"),
         ({"metrics_port": "http"}, "DURULA_METRICS_PORT"),
         ({"idempotence": "perhaps"}, "DURULA_IDEMPOTENCE"),
+        ({"input_topic": "a,posts.dead"}, "must all differ"),
+        ({"text_field": ","}, "DURULA_TEXT_FIELD: should not be empty"),
+        ({"start_at": "2026-01-31T09:00"}, "DURULA_START_AT: .* with its zone"),
+        ({"delivery": "exactly-once", "idempotence": "false"}, "needs DURULA_IDEMPOTENCE"),
+        ({"schema_registry": "https://user:gizli@host"}, "DURULA_SCHEMA_REGISTRY: .* no login"),
+        ({"sasl_mechanism": "oauthbearer"}, "goes with DURULA_OAUTH_TOKEN_URL"),
         ({"tls_ca_file": "missing.pem"}, "DURULA_TLS_CA_FILE"),
         ({"tls_ca_file": __file__}, "DURULA_TLS_CA_FILE: cannot load"),
         ({"tls_key_file": __file__}, "needs DURULA_TLS_CERT_FILE"),
@@ -61,13 +68,20 @@ def test_flag_wins_over_variable_and_empty_variable_is_unset(monkeypatch):
     assert (settings.group, settings.feed, settings.dictionary) == ("from-flag", "x", None)
 
 
+def test_variable_has_commas_where_a_flag_is_repeated(monkeypatch):
+    monkeypatch.setenv("DURULA_TEXT_FIELD", "title, comments.*.body")
+    settings = read_settings(WorkerSettings, {"input_topic": ["a", "b", "a"]})
+    assert (settings.text_field, settings.input_topic) == (("title", "comments.*.body"), ("a", "b"))
+
+
 def test_every_setting_is_in_the_help_and_the_manual_and_no_secret_is_a_flag(durula):
     help_text = durula("worker", "--help").stdout
-    manual = (Path(__file__).parents[2] / "docs" / "operations.md").read_text(encoding="utf-8")
+    manual = "".join(page.read_text(encoding="utf-8") for page in (Path(__file__).parents[2] / "docs").glob("*.md"))
+    assert re.search(r"^Delivery:\n(  .*\n)*  --compression ", help_text, re.MULTILINE)
     for name in WorkerSettings.model_fields:
-        assert variable_of(name) in help_text
         assert f"`{name.upper()}`" in manual
         assert (f"--{name.replace('_', '-')} " in help_text) != name.endswith("password")
+        assert variable_of(name) in help_text
 
 
 def test_case_and_min_confidence_mean_what_they_do_in_the_library(faulty):
@@ -76,32 +90,3 @@ def test_case_and_min_confidence_mean_what_they_do_in_the_library(faulty):
     faulty.start(case="lower", min_confidence=0.95)
     expected = Normalizer.load(case="lower", min_confidence=0.95).normalize(text).text
     assert faulty.results(1)[0]["normalized"] == expected != Normalizer.load().normalize(text).text
-
-
-def test_dictionary_is_reloaded_and_a_broken_one_is_not(faulty, tmp_path):
-    path = tmp_path / "dictionary.tsv"
-    path.write_text("krg\tkargo\n", encoding="utf-8")
-    worker = faulty.create_topics(1).start(dictionary=path)
-
-    def last_word_and_dictionary():
-        faulty.send({"text": "nerede bu krg"})
-        faulty.sent += 1
-        result = faulty.results(faulty.sent)[-1]
-        assert worker.metric("durula_model_info", dictionary=result["dictionary"]) == 1
-        return result["normalized"].split()[-1], result["dictionary"]
-
-    first = last_word_and_dictionary()
-    assert first[0] == "kargo"
-
-    path.write_text("krg\tkurye\n", encoding="utf-8")
-    worker.wait_for_metric("durula_dictionary_reloads_total", 1, outcome="loaded")
-    second = last_word_and_dictionary()
-    assert second[0] == "kurye"
-    assert second[1] != first[1]
-
-    path.write_text("krg\tkargo\nno tab here\n", encoding="utf-8")
-    worker.wait_for_metric("durula_dictionary_reloads_total", 1, outcome="rejected")
-    assert "line 2" in worker.log
-    path.unlink()
-    worker.wait_for_metric("durula_dictionary_reloads_total", 2, outcome="rejected")
-    assert last_word_and_dictionary() == second

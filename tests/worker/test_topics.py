@@ -1,20 +1,12 @@
 """Topics that are missing at start."""
 
 
-def test_missing_topics_are_created_with_the_partitions_of_the_input(pipeline):
-    pipeline.broker.create_topic(pipeline.input, 3)
-    worker = pipeline.start()
-    worker.wait_for_log(f"Created topic {pipeline.dead}")
-    worker.wait_for(lambda: pipeline.broker.describe(pipeline.dead), "the dead-letter topic")
-    assert [len(pipeline.broker.describe(topic)) for topic in (pipeline.output, pipeline.dead)] == [3, 3]
-
-
-def test_missing_topic_that_may_not_be_created_is_named_with_its_command(pipeline):
-    pipeline.broker.create_topic(pipeline.input, 3)
-    worker = pipeline.start(create_topics=False)
+def test_missing_topic_that_may_not_be_created_is_named_with_its_command(faulty):
+    faulty.broker.create_topic(faulty.input, 3)
+    worker = faulty.start(create_topics=False)
     assert worker.exit_status() == 1
-    assert f"--create --topic {pipeline.output} --partitions 3" in worker.log
-    assert pipeline.broker.describe(pipeline.output) is None
+    assert f"--create --topic {faulty.output} --partitions 3" in worker.log
+    assert faulty.broker.describe(faulty.output) is None
 
 
 def test_broker_that_creates_topics_only_when_they_are_used(faulty):

@@ -7,10 +7,9 @@ from collections import Counter
 
 import numpy as np
 
-from ...schemas import Reason
-from ...schemas.dead_letters import DeadLetter
+from ...schemas.dead_letters import DeadLetter, LetterReason
 from ..batch import Outgoing
-from .metrics import Metrics
+from .metrics import WorkerMetrics
 
 log = logging.getLogger(__name__)
 
@@ -19,10 +18,10 @@ _FLOOD_RECORDS = 20
 
 
 class DeliveryReport:
-    def __init__(self, metrics: Metrics) -> None:
+    def __init__(self, metrics: WorkerMetrics) -> None:
         self._metrics = metrics
         self._records = 0
-        self._reasons: Counter[Reason] = Counter()
+        self._reasons: Counter[LetterReason] = Counter()
         self._latest: DeadLetter | None = None
         self._has_dead_letters = asyncio.Event()
 
@@ -32,15 +31,14 @@ class DeliveryReport:
         stamps = np.array([record.source.timestamp or 0 for record in delivered], dtype=np.float64)
         # A record may have no timestamp, or one from a clock that runs ahead of ours.
         metrics.end_to_end_latency.observe(np.maximum(time.time() - stamps[stamps > 0] / 1000, 0))
-        for status, count in Counter([record.status for record in delivered]).items():
-            metrics.posts.labels(status).inc(count)
+        for labels, count in Counter([(record.source.topic, record.status) for record in delivered]).items():
+            metrics.posts.labels(*labels).inc(count)
 
         self._records += len(delivered)
         if letters := [record.letter for record in delivered if record.letter]:
-            reasons = Counter([letter.reason for letter in letters])
-            for reason, count in reasons.items():
-                metrics.dead_letters.labels(reason).inc(count)
-            self._reasons += reasons
+            for labels, count in Counter([(letter.origin["topic"], letter.reason) for letter in letters]).items():
+                metrics.dead_letters.labels(*labels).inc(count)
+            self._reasons.update(letter.reason for letter in letters)
             self._latest = letters[-1]
             self._has_dead_letters.set()
 
@@ -59,10 +57,11 @@ class DeliveryReport:
         flood = count >= _FLOOD_RECORDS and count * 2 > self._records
         log.log(
             logging.ERROR if flood else logging.WARNING,
-            "%d of the last %d records were dead letters (%s). The latest, at partition %d offset %d: %s.%s",
+            "%d of the last %d records were dead letters (%s). The latest, at %s partition %d offset %d: %s.%s",
             count,
             self._records,
             ", ".join(f"{reason}: {number}" for reason, number in self._reasons.most_common()),
+            latest.origin["topic"],
             latest.origin["partition"],
             latest.origin["offset"],
             latest.detail,

@@ -1,10 +1,11 @@
 """`/metrics`, `/healthz` and `/readyz`, served by a thread of their own so that a busy worker still answers."""
 
+import asyncio
 import logging
 import socket
 import threading
 import time
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from socketserver import ThreadingMixIn
 from wsgiref.simple_server import WSGIRequestHandler, WSGIServer
 from wsgiref.types import StartResponse, WSGIEnvironment
@@ -17,24 +18,22 @@ from .metrics import Metrics
 log = logging.getLogger(__name__)
 
 _LOOP_STALLED_SECONDS = 60
-_BROKER_SILENT_SECONDS = 8
 
 
 class Health:
-    """The worker's signs of life, as times on the `monotonic` clock."""
+    """A service's signs of life. Times are on the `monotonic` clock."""
 
-    def __init__(self, now: float) -> None:
-        self.loop_ran_at = now
-        self.broker_answered_at = float("-inf")
-        self.consuming = False
+    def __init__(self, now: float, why_unready: Callable[[], str | None]) -> None:
+        self._loop_ran_at = now
+        self.why_unready = why_unready
 
-    def why_unhealthy(self, now: float) -> str | None:
-        return "the event loop has stalled" if now - self.loop_ran_at > _LOOP_STALLED_SECONDS else None
+    async def keep_beating(self) -> None:
+        while True:
+            self._loop_ran_at = time.monotonic()
+            await asyncio.sleep(1)
 
-    def why_unready(self, now: float) -> str | None:
-        if now - self.broker_answered_at > _BROKER_SILENT_SECONDS:
-            return "no answer from the broker"
-        return None if self.consuming else "not in the consumer group"
+    def why_unhealthy(self) -> str | None:
+        return "the event loop has stalled" if time.monotonic() - self._loop_ran_at > _LOOP_STALLED_SECONDS else None
 
 
 class _Handler(WSGIRequestHandler):
@@ -56,7 +55,7 @@ class _Server(ThreadingMixIn, WSGIServer):
 
 
 def serve_http(host: str, port: int, health: Health, metrics: Metrics) -> WSGIServer:
-    metrics.ready.set_function(lambda: health.why_unready(time.monotonic()) is None)
+    metrics.ready.set_function(lambda: health.why_unready() is None)
     serve_metrics = make_wsgi_app(metrics.registry)
     checks = {"/healthz": health.why_unhealthy, "/readyz": health.why_unready}
 
@@ -66,7 +65,7 @@ def serve_http(host: str, port: int, health: Health, metrics: Metrics) -> WSGISe
             return list(serve_metrics(environ, start_response))
         if path not in checks:
             status, text = "404 Not Found", "try /metrics, /healthz or /readyz"
-        elif problem := checks[path](time.monotonic()):
+        elif problem := checks[path]():
             status, text = "503 Service Unavailable", problem
         else:
             status, text = "200 OK", "ok"

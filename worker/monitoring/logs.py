@@ -9,7 +9,7 @@ from aiokafka.errors import KafkaError
 
 from ...normalizer.errors import DurulaError
 from ..printable import printable
-from ..settings import KafkaSettings
+from ..settings import LogSettings
 
 _REPEAT_SECONDS = 10
 _REMEMBERED_MESSAGES = 1000
@@ -32,13 +32,21 @@ def stack_of(error: BaseException) -> str:
 
 
 class Throttle(logging.Filter):
-    """Lets a warning or an error through once in a while: in an outage, the clients repeat theirs without pause."""
+    """Lets a warning or an error through once in a while: in an outage, the clients repeat theirs without pause.
+
+    After a record that is marked `last`, it lets nothing through.
+    """
 
     def __init__(self) -> None:
         super().__init__()
         self._logged_at: dict[tuple[str, str], float] = {}
+        self._has_ended = False
 
     def filter(self, record: logging.LogRecord) -> bool:
+        # Faust would quote an error that ends it, which we log ourselves.
+        if self._has_ended or "Crashed reason" in str(record.msg):
+            return False
+        self._has_ended = hasattr(record, "last")
         if record.levelno < logging.WARNING or hasattr(record, "unthrottled"):
             return True
         message = (record.name, str(record.msg))
@@ -67,7 +75,7 @@ class Formatter(logging.Formatter):
         return orjson.dumps({**fields, "exception": trace} if trace else fields).decode()
 
 
-def configure_logs(settings: KafkaSettings) -> None:
+def configure_logs(settings: LogSettings) -> None:
     handler = logging.StreamHandler()
     handler.setFormatter(Formatter(json=settings.log_format == "json"))
     handler.addFilter(Throttle())
