@@ -22,6 +22,7 @@ LetterReason = Literal[
     "no_registry",
     "unknown_schema",
     "not_avro",
+    "internal_error",
 ]
 LETTER_REASONS: tuple[LetterReason, ...] = get_args(LetterReason)
 

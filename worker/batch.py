@@ -9,7 +9,7 @@ from ..schemas.dead_letters import TIMESTAMP, DeadLetter, Header, LetterReason
 from ..schemas.records import Origin
 
 # The event loop waits while a batch is normalized, so these two bound latency, memory and the time to stop.
-MAX_BATCH_RECORDS = 1000
+MAX_BATCH_RECORDS = 2000
 MAX_BATCH_BYTES = 256 * 1024
 _MAX_FETCH_BYTES = 16 * MAX_BATCH_BYTES
 _RECORDS_AT_ONCE = 25

@@ -5,7 +5,7 @@ import time
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from ..normalizer import DurulaError, Normalizer
+from ..normalizer import DurulaError, Normalizer, Result
 from ..schemas import Post, UnreadableRecord
 from ..schemas.feeds import reader_for
 from ..schemas.fields import OUTPUT_FIELD
@@ -78,7 +78,7 @@ class Processor:
         latency_ms = round((time.perf_counter() - batch.fetched_at) * 1000, 1)
         remaining = iter(results)
         outgoing: list[Outgoing] = []
-        turkish: list[Results] = []
+        turkish: list[Result] = []
         for record, post in zip(batch.records, readings, strict=True):
             if isinstance(post, Outgoing):
                 outgoing.append(post)
@@ -87,11 +87,14 @@ class Processor:
                 detail = f"the normalizer raised {type(own).__name__}"
                 outgoing.append(dead_letter(record, self._settings.dead_letter_topic, "normalizer_error", detail))
             else:
-                made = self._write(record, post, own, latency_ms)
+                try:
+                    made = self._write(record, post, own, latency_ms)
+                except Exception as error:  # noqa: BLE001 - it costs this record alone
+                    made = self._set_aside(record, error)
                 outgoing.append(made)
-                if made.status != "foreign":
-                    turkish.append(own)
-        self._metrics.count_words([result for own in turkish for result in own])
+                if not made.letter and made.status != "foreign":
+                    turkish += own
+        self._metrics.count_words(turkish)
         return outgoing
 
     def stand_in(self, record: Outgoing, refusal: Refusal) -> Outgoing:
@@ -110,9 +113,9 @@ class Processor:
         raise DurulaError(f"topic {topic} refuses as {refusal} even an empty dead letter for {source}")
 
     def _read_record(self, record: Record) -> Reading:
-        value, dead = record.value, self._settings.dead_letter_topic
+        value = record.value
         if record.letter:
-            return letter_to_send(record, dead, record.letter)
+            return letter_to_send(record, self._settings.dead_letter_topic, record.letter)
         if value is None:
             return Outgoing(record, self._settings.output_topic, record.key, None, record.headers, "tombstone")
         try:
@@ -121,8 +124,15 @@ class Processor:
             if value.startswith(_FRAMED):
                 raise Unusable("no_registry", "the value is framed for a schema registry; set DURULA_SCHEMA_REGISTRY")
             return self._read(value)
-        except (UnreadableRecord, Unusable) as error:
-            return dead_letter(record, dead, error.reason, str(error))
+        except Exception as error:  # noqa: BLE001 - it costs this record alone
+            return self._set_aside(record, error)
+
+    def _set_aside(self, record: Record, error: Exception) -> Outgoing:
+        topic = self._settings.dead_letter_topic
+        if isinstance(error, UnreadableRecord | Unusable):
+            return dead_letter(record, topic, error.reason, str(error))
+        log.error("Setting %s aside, as it met a bug", record, exc_info=error)
+        return dead_letter(record, topic, "internal_error", f"the worker raised {type(error).__name__}")
 
     def _normalize(self, posts: list[Post]) -> list[Results | Exception]:
         """If the normalizer raises, halve the batch until the post at fault is alone."""
@@ -152,10 +162,7 @@ class Processor:
     def _write_inline(self, record: Record, post: Post, results: Results) -> Outgoing:
         settings, normalizer = self._settings, self.normalizer
         if self._registry and record.value and post.json is None and post.document is not None:
-            try:
-                value = self._registry.frame(record.value, inline_document(post, results))
-            except Unusable as error:
-                return dead_letter(record, settings.dead_letter_topic, error.reason, error.detail)
+            value = self._registry.frame(record.value, inline_document(post, results))
         else:
             value = inline_value(post, results)
         headers = inline_headers(

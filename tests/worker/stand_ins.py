@@ -50,7 +50,7 @@ class RaisesOnSecrets(StandIn):
         return self.real.normalize_batch(texts, *rest)
 
 
-class _BrokenResult:
+class _Broken:
     def __init__(self, text):
         self._text = text
 
@@ -58,12 +58,21 @@ class _BrokenResult:
         raise RuntimeError(self._text)
 
 
-class BreaksTheWorkerOnSecrets(StandIn):
+class BreaksItsResultOnSecrets(StandIn):
     """Its result raises in the worker's own code, as a bug there would, with the post in the message."""
 
     def normalize_batch(self, texts, *rest):
         results = self.real.normalize_batch(texts, *rest)
-        return [_BrokenResult(text) if "gizli" in text else each for text, each in zip(texts, results, strict=True)]
+        return [_Broken(text) if "gizli" in text else each for text, each in zip(texts, results, strict=True)]
+
+
+class BreaksTheBatchOnSecrets(StandIn):
+    """Once it has seen one, the worker fails in a step that belongs to no one record."""
+
+    def normalize_batch(self, texts, *rest):
+        if secrets := [text for text in texts if "gizli" in text]:
+            self.usage = _Broken(secrets[0])
+        return self.real.normalize_batch(texts, *rest)
 
 
 if __name__ == "__main__":

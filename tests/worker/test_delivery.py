@@ -6,18 +6,18 @@ from collections import defaultdict
 import pytest
 
 from tests.worker.brokers import PATIENCE_SECONDS
-from tests.worker.stand_ins import BreaksTheWorkerOnSecrets
+from tests.worker.stand_ins import BreaksTheBatchOnSecrets
 
 
 def test_fatal_error_exits_non_zero_and_commits_nothing_unsent(faulty):
     faulty.create_topics().send_numbered(100)
-    worker = faulty.start(BreaksTheWorkerOnSecrets)
+    worker = faulty.start(BreaksTheBatchOnSecrets)
     faulty.assert_all_arrive()
     faulty.send_numbered(50, text="gizli bilgi")
 
     assert worker.exit_status() == 1
     assert faulty.committed() == 100
-    assert "in serialize" in worker.log.partition("Traceback")[2]
+    assert "in counting_usage" in worker.log.partition("Traceback")[2]
     assert worker.log.endswith("RuntimeError\n")
     assert "gizli" not in worker.log
 

@@ -10,7 +10,7 @@ import pytest
 from durula.normalizer import Normalizer
 from tests.worker.brokers import PRODUCE
 from tests.worker.pipelines import TEXT
-from tests.worker.stand_ins import RaisesOnSecrets
+from tests.worker.stand_ins import BreaksItsResultOnSecrets, RaisesOnSecrets
 
 MESSAGE_TOO_LARGE = 10
 GOOD = {"id": "good", "text": TEXT}
@@ -93,17 +93,21 @@ def test_what_orjson_trips_on_is_normalized(faulty, shipped_schema):
     assert not any(b"\n" in message.value() for message in faulty.reader(faulty.output).messages)
 
 
-def test_exception_while_normalizing_costs_one_record(faulty):
+@pytest.mark.parametrize(
+    ("load", "reason", "error"),
+    [(RaisesOnSecrets, "normalizer_error", "KeyError"), (BreaksItsResultOnSecrets, "internal_error", "RuntimeError")],
+)
+def test_exception_on_one_record_costs_that_record(faulty, load, reason, error):
     faulty.create_topics(1).send_numbered(70)
     faulty.send({"text": "gizli bilgi"})
     faulty.send_numbered(30)
-    worker = faulty.start(RaisesOnSecrets)
+    worker = faulty.start(load)
 
     assert faulty.assert_all_arrive() == 0
     (letter,) = faulty.dead_letters(1)
-    assert (reason_of(letter), json.loads(letter.value())) == ("normalizer_error", {"text": "gizli bilgi"})
+    assert (reason_of(letter), json.loads(letter.value())) == (reason, {"text": "gizli bilgi"})
     assert "gizli" not in str(letter.headers())
-    assert "KeyError" in worker.log
+    assert error in worker.log.partition("Traceback")[2]
     assert "gizli" not in worker.log
 
 

@@ -141,7 +141,7 @@ class Cluster:
                 elif topic not in self.kept_timestamps:
                     self.kept_timestamps[topic] = KeptTimestamps()
                     message = "Cannot read the retention of %s, so timestamps over an hour old give way to the present"
-                    log.info(message, topic)
+                    log.warning(message, topic, extra={"unthrottled": True})
 
     async def _connect(self) -> AIOKafkaConnection:
         """Connect once. aiokafka's clients report a refused password just as they do a broker that is down."""

@@ -88,3 +88,18 @@ def test_replay_outlives_the_offsets_of_its_group(pipeline, replay):
     pipeline.broker.admin.delete_consumer_groups([group])[group].result(PATIENCE_SECONDS)
     assert replay(pipeline) == f"0 sent back to {pipeline.input}\n"
     assert pipeline.broker.config_of(f"{pipeline.dead}.replayed")["cleanup.policy"] == "compact"
+
+
+def test_letter_of_release_0_1_1_goes_back_whole(pipeline, replay):
+    headers = [
+        ("trace", b"abc"),
+        ("durula.reason", b"no_text"),
+        ("durula.detail", b"the text field 'text' is missing or null"),
+        ("durula.origin.topic", pipeline.input.encode()),
+        ("durula.origin.partition", b"0"),
+        ("durula.origin.offset", b"7"),
+    ]
+    pipeline.create_topics(1).send(b'{"body": "slm"}', topic=pipeline.dead, key=b"7", headers=headers)
+    replay(pipeline)
+    (message,) = pipeline.reader(pipeline.input).at_least(1)
+    assert (message.key(), message.value(), message.headers()) == (b"7", b'{"body": "slm"}', headers[:1])
