@@ -80,7 +80,8 @@ class Service:
         await self._cluster.wait_until_prepared(self._settings)
         await self._app.start()
         watches = self._watch_consumer(), self._watch_broker(), self._follow_topic_settings()
-        await first_of(self._app.consumer.pump(), self._app.wait_until_stopped(), *watches)
+        consumer = self._app.consumer
+        await first_of(consumer.pump(), consumer.watch_background(), self._app.wait_until_stopped(), *watches)
         if self._app.crash_reason:
             raise self._app.crash_reason
 
@@ -133,7 +134,7 @@ class Service:
         consumer = self._app.consumer
         try:
             await asyncio.wait_for(consumer.retire(), max(_DRAIN_SECONDS - stop.seconds_ago, _LEAST_DRAIN_SECONDS))
-        except (TimeoutError, KafkaError) as error:
+        except Exception as error:  # noqa: BLE001 - whatever it is, the process must end
             log.error("Could not deliver and commit all (%s); the next worker reads it again", describe(error))
             return False
         finally:

@@ -74,11 +74,21 @@ def test_rejected_produce_ends_the_worker_with_nothing_committed(faulty):
 @pytest.mark.parametrize("refused", [JOIN_GROUP, OFFSET_COMMIT], ids=["join", "commit"])
 def test_refused_group_ends_the_worker(faulty, refused):
     faulty.create_topics(1).send_numbered(10)
-    faulty.broker.answer(refused, *[GROUP_AUTHORIZATION_FAILED] * 10)
+    faulty.broker.answer(refused, *[GROUP_AUTHORIZATION_FAILED] * 100)
     worker = faulty.start()
 
     assert worker.exit_status() == 1
     assert "Stopping: [Error 30] GroupAuthorizationFailedError" in worker.log
+
+
+def test_commit_refused_after_the_start_ends_the_worker(faulty):
+    worker = faulty.create_topics(1).start().wait_until_ready()
+    faulty.broker.answer(OFFSET_COMMIT, *[GROUP_AUTHORIZATION_FAILED] * 100)
+    faulty.send_numbered(10)
+
+    assert worker.exit_status() == 1
+    assert "GroupAuthorizationFailedError" in worker.log.splitlines()[-1]
+    assert "Traceback" not in worker.log
 
 
 def test_refused_session_timeout_names_the_setting(faulty):

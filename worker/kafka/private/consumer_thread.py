@@ -157,7 +157,7 @@ class _Rebalances(ConsumerRebalanceListener):  # type: ignore[misc]
         try:
             await run_on(thread.parent_loop, thread.consumer.hand_over())
         except Exception as error:  # noqa: BLE001 - aiokafka would log it and go on
-            await run_on(thread.parent_loop, thread.app.crash(error))
+            thread.parent_loop.call_soon_threadsafe(thread.consumer.report, error)
 
     def on_partitions_assigned(self, assigned: Iterable[TopicPartition]) -> None:
         """This returns at once, since aiokafka sends no heartbeat until it has."""

@@ -47,6 +47,8 @@ class SliceConsumer(driver.Consumer):
         self._in_flight = asyncio.Lock()
         self._committing = asyncio.Lock()
         self._outcome: asyncio.Future[None] = asyncio.Future()
+        # What went wrong where no one waits: in a commit on Faust's timer, or in a rebalance.
+        self._background_errors: asyncio.Queue[Exception] = asyncio.Queue()
         self._delivered: Offsets = {}
         self._committed: Offsets = {}
         self._fetched_at: dict[TopicPartition, float] = {}
@@ -109,8 +111,23 @@ class SliceConsumer(driver.Consumer):
         self._owned = None
         self._thread.rejoin()
 
+    def report(self, error: Exception) -> None:
+        self._background_errors.put_nowait(error)
+
+    async def watch_background(self) -> None:
+        """Raise the first error that is reported. To crash Faust instead would take the consumer from the drain."""
+        raise await self._background_errors.get()
+
     async def commit(self, *_args: object, **_kwargs: object) -> bool:
-        """Commit what was delivered, unless its transaction has. Faust calls this every second."""
+        """Faust calls this every second."""
+        try:
+            return await self._commit_delivered()
+        except errors.KafkaError as error:
+            self.report(error)
+            return False
+
+    async def _commit_delivered(self) -> bool:
+        """Commit what was delivered, unless its transaction has."""
         async with self._committing:
             offsets = dict(self._delivered.items() - self._committed.items())
             if not offsets or self.app.delivery.commits_offsets:
@@ -138,7 +155,7 @@ class SliceConsumer(driver.Consumer):
             self._fetched_at = dict.fromkeys(partitions, time.time())
             await self._thread.run(self._thread.start_at(assignment, offsets))
         except Exception as error:  # noqa: BLE001 - no one awaits this task
-            await self.app.crash(error)
+            self.report(error)
             return
         self.app.metrics.rebalances.inc()
         for topic in self.app.settings.input_topic:
@@ -160,7 +177,7 @@ class SliceConsumer(driver.Consumer):
             log.warning("Taking over partitions failed, and is tried again: %s", error)
             return None
         self._committed, self._delivered = committed, committed | first
-        await self.commit()
+        await self._commit_delivered()
         return dict(self._delivered)
 
     async def hand_over(self) -> None:
@@ -169,7 +186,7 @@ class SliceConsumer(driver.Consumer):
         if self._taking_over:
             self._taking_over.cancel()
         async with self._in_flight:
-            await self.commit()
+            await self._commit_delivered()
             self._delivered, self._committed = {}, {}
 
     async def retire(self) -> None:
