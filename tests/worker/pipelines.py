@@ -31,7 +31,7 @@ DURULA = (sys.executable, "-m", "durula.cli")
 SLOW_DURULA = (sys.executable, str(Path(__file__).with_name("stand_ins.py")))
 TEXT = "slm nasi gidiyo bugun hava cok guzel"
 
-# The clients of a worker that ended in this process complain when they are collected.
+# The clients of a worker that ended in this process complain to asyncio when they are collected, in any thread.
 logging.getLogger("asyncio").addHandler(logging.NullHandler())
 
 
@@ -139,7 +139,7 @@ class WorkerThread(Worker):
         self._thread = threading.Thread(target=self._run, args=(read_settings(WorkerSettings, settings), load))
         self._handler = logging.StreamHandler(self._lines)
         self._handler.setFormatter(Formatter(json=False))
-        self._handler.addFilter(lambda _record: self._is_own(threading.current_thread()))
+        self._handler.addFilter(lambda record: record.name != "asyncio" and self._is_own(threading.current_thread()))
         self._handler.addFilter(Throttle())
         logging.getLogger().addHandler(self._handler)
         logging.getLogger("durula").setLevel(logging.INFO)

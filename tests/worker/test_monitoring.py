@@ -1,5 +1,7 @@
 """Metrics, health checks and logs."""
 
+import asyncio
+import gc
 import json
 import logging
 import time
@@ -109,6 +111,21 @@ def test_nothing_is_logged_after_the_fatal_error():
     throttle, fatal = Throttle(), warning("Stopping")
     fatal.last = True
     assert [throttle.filter(record) for record in (fatal, warning("a client goes on"))] == [True, False]
+
+
+def test_failed_task_that_no_one_awaits_is_logged_without_its_message(caplog):
+    async def fail():
+        raise KeyError("gizli" + " bilgi")
+
+    async def forget():
+        await asyncio.wait([asyncio.create_task(fail())])
+
+    asyncio.run(forget())
+    gc.collect()
+    logged = "".join(map(Formatter(json=False).format, caplog.records))
+    assert "gizli bilgi" in caplog.text
+    assert "in fail" in logged
+    assert "gizli bilgi" not in logged
 
 
 def test_log_line_cannot_steer_a_terminal_or_forge_another_line():

@@ -65,7 +65,9 @@ class Formatter(logging.Formatter):
 
     def format(self, record: logging.LogRecord) -> str:
         time = datetime.fromtimestamp(record.created, UTC).isoformat(timespec="milliseconds")
-        message = printable(record.getMessage())
+        message = record.getMessage()
+        # After its first line, asyncio quotes a task with its exception's message.
+        message = printable(message.partition("\n")[0] if record.name == "asyncio" else message)
         trace = ""
         if record.exc_info and (error := record.exc_info[1]):
             trace = stack_of(error)
