@@ -5,6 +5,7 @@ python -m tests.worker.apache.cluster [--port 9092]
 
 import argparse
 import os
+import re
 import shutil
 import signal
 import socket
@@ -55,7 +56,7 @@ class Node:
     def wait_until_up(self):
         def is_up():
             log = self._log.read_text(errors="replace")
-            assert self.process.poll() is None, f"Kafka ended:\n{log[-4000:]}"
+            assert self.process.poll() is None, "Kafka ended:\n" + "\n".join(re.findall(".*(?:ERROR|Exception).*", log))
             return "Kafka Server started" in log
 
         wait_until(is_up, "Kafka to start", START_SECONDS)

@@ -60,7 +60,8 @@ class OidcProvider(ThreadingHTTPServer):
     def grant(self, audience):
         self.granted += 1
         now = int(time.time())
-        parts = {"alg": "RS256", "kid": "1"}, {"sub": USER, "aud": audience, "iat": now, "exp": now + self.life_seconds}
+        claims = {"iss": self.url, "sub": USER, "aud": audience, "iat": now, "exp": now + self.life_seconds}
+        parts = {"alg": "RS256", "kid": "1"}, claims
         signed = ".".join(_base64(json.dumps(part).encode()) for part in parts)
         signature = self._key.sign(signed.encode(), padding.PKCS1v15(), hashes.SHA256())
         return {"access_token": f"{signed}.{_base64(signature)}", "expires_in": self.life_seconds}
@@ -105,7 +106,8 @@ class SecuredKafka(Kafka):
             f"{plain}.oauthbearer.connections.max.reauth.ms": 3_600_000,
             "sasl.oauthbearer.jwks.endpoint.url": keys,
             "sasl.oauthbearer.expected.audience": "kafka",
-            # The default one checks neither signature nor audience in this release.
+            "sasl.oauthbearer.expected.issuer": oidc.url,
+            # Kafka 4.1's default one lets a token for another audience in.
             "sasl.oauthbearer.jwt.validator.class": f"{_SECURITY}.oauthbearer.BrokerJwtValidator",
             f"{tls}.sasl.enabled.mechanisms": "PLAIN,SCRAM-SHA-512",
             f"{tls}.scram-sha-512.sasl.jaas.config": scram,
