@@ -31,6 +31,9 @@ _MAX_IDLE_MS = 180_000
 _METADATA_AGE_MS = 60_000
 # The most that a broker allows by default.
 _MAX_TRANSACTION_SECONDS = 900
+_BACKOFF_MS = 100
+# The broker turns a transaction away for the few milliseconds in which it ends the one before.
+_TRANSACTION_BACKOFF_MS = 20
 _TOPIC_WAIT_SECONDS = 5
 _ASK_SECONDS = 2
 _REFUSALS = (errors.SaslAuthenticationFailed, errors.UnsupportedSaslMechanismError, errors.IllegalSaslStateError)
@@ -73,6 +76,7 @@ class Cluster:
             compression_type=None if settings.compression == "none" else settings.compression,
             max_batch_size=settings.max_message_bytes,
             transactional_id=transactional_id,
+            retry_backoff_ms=_TRANSACTION_BACKOFF_MS if transactional_id else _BACKOFF_MS,
             transaction_timeout_ms=int(min(settings.delivery_timeout, _MAX_TRANSACTION_SECONDS) * 1000),
         )
         try:
