@@ -6,8 +6,9 @@ from pathlib import Path
 from benchmarks import contenders
 from benchmarks.report import SHARED, print_markdown
 from durula.normalizer import Normalizer
-from durula.normalizer.evaluation import evaluate, raw_text, read_gold, score
-from durula.normalizer.methods import METHODS
+from durula.normalizer.candidate import METHODS
+from durula.normalizer.evaluation import evaluate, score
+from durula.normalizer.gold import raw_text, read_gold
 
 TEST2019, TWEETS, UNTUNED = "test2019.dev.norm", "turkishtweets.dev.norm", "turkishtweets.test.norm"
 MIXED, CLEAN = "trde.dev.norm", "clean.dev.norm"

@@ -7,12 +7,12 @@ from tempfile import TemporaryDirectory
 
 from benchmarks.accuracy import CLEAN, MIXED, TEST2019, TWEETS
 from benchmarks.report import SHARED, print_markdown
-from durula.normalizer import turkish
-from durula.normalizer.seq2seq import Seq2Seq
+from durula.normalizer.bundle.seq2seq import Seq2Seq
+from durula.normalizer.text import turkish
 from durula.training.data.labelled import read_gold_posts
+from durula.training.inputs import open_word_stages
 from durula.training.neural.seq2seq import ARCHITECTURES, train_seq2seq
-from durula.training.pipeline import DEFAULT_EXAMPLES, open_stages
-from durula.training.stages import Recipe
+from durula.training.recipe import Recipe
 
 
 def measure(architecture, examples, count, pairs):
@@ -42,8 +42,8 @@ def main():
     options = parser.parse_args()
     gold = options.data / "gold"
     dev = tuple(gold / name for name in (TEST2019, TWEETS, MIXED, CLEAN))
-    recipe = Recipe(options.data / "corpus", gold / "turkishtweets.train.norm", dev, 0, "tagger", DEFAULT_EXAMPLES, ())
-    examples = open_stages(recipe, options.work).first_examples()
+    recipe = Recipe(options.data / "corpus", gold / "turkishtweets.train.norm", dev)
+    examples = open_word_stages(recipe, options.work).first_examples()
     words = [word for path in dev[:2] for post in read_gold_posts(path) for word in post.words()]
     pairs = sorted({(turkish.shorten_runs(form), right) for _, form, right in words})
     header = ["", "Noisy forms fixed", "Right forms kept", "µs a word, batched", "µs, alone", "CPU minutes to train"]

@@ -15,7 +15,8 @@ from pathlib import Path
 
 from benchmarks import accuracy, contenders, worker
 from benchmarks.report import SHARED, print_markdown, read_posts
-from durula.normalizer import Normalizer, turkish
+from durula.normalizer import Normalizer
+from durula.normalizer.text import turkish
 
 # It takes a minute for these.
 _ZEMBEREK_POSTS = 1000

@@ -10,7 +10,7 @@ import orjson
 import typer
 
 from ..normalizer import Normalizer
-from ..normalizer.methods import METHODS, mask_of, names_of
+from ..normalizer.candidate import METHODS, names_of, sources_named
 from ..normalizer.result import DEFAULT_MIN_CONFIDENCE
 from ..schemas.feeds import DEFAULT_MAX_TEXT_LENGTH
 from ..worker.printable import printable
@@ -60,7 +60,7 @@ def evaluate(
     from ..normalizer import evaluation
 
     with one_line_errors():
-        methods = names_of(mask_of(_names(only) or METHODS) & ~mask_of(_names(without)))
+        methods = names_of(sources_named(_names(only) or METHODS) & ~sources_named(_names(without)))
         normalizer = Normalizer.load(
             model=model, dictionary=dictionary, case=case, min_confidence=min_confidence, methods=methods
         )
@@ -98,6 +98,10 @@ def train(
     without: Annotated[
         list[str] | None, typer.Option(metavar="SOURCES", help="Corpus files to leave out, by stem, with commas.")
     ] = None,
+    extra_methods: Annotated[
+        list[str] | None,
+        typer.Option("--with", metavar="METHODS", help="Also build these costly methods, of: embedding, smt."),
+    ] = None,
 ) -> None:
     """Build a model bundle from a corpus (extra: train).
 
@@ -107,20 +111,12 @@ def train(
     """
     with one_line_errors(), _needing_train_extra():
         from ..training import pipeline
+        from ..training.recipe import Recipe
 
         logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%X")
         logging.getLogger("durula").setLevel(logging.INFO)
-        pipeline.train(
-            corpus,
-            gold,
-            dev,
-            out,
-            work=work,
-            seed=seed,
-            architecture=architecture,
-            examples=examples,
-            without=_names(without),
-        )
+        settings = seed, architecture, examples or Recipe.examples, tuple(_names(without)), tuple(_names(extra_methods))
+        pipeline.train(Recipe(corpus, gold, tuple(dev), *settings), out, work)
 
 
 @app.command()

@@ -1,8 +1,8 @@
 """Turns noisy Turkish social-media text into standard Turkish."""
 
-from .bundle import BundleError
+from .api import Normalizer
+from .bundle.manifest import BundleError
 from .dictionary_file import DictionaryError
-from .engine import Normalizer
 from .errors import DurulaError
 from .result import Edit, Explanation, Result
 

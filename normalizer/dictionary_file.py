@@ -5,9 +5,10 @@ import hashlib
 import re
 from pathlib import Path
 
-from . import tokenizer, turkish
 from .errors import DurulaError
-from .orthography import compose, dotted_form, to_form
+from .text import tokenizer, turkish
+from .text.capital_i import dotted_form
+from .text.orthography import compose, to_form
 
 MAX_BYTES = 50_000_000
 MAX_PHRASE_TOKENS = 12

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..normalizer import turkish
 from ..normalizer.engine import Normalizer
 from ..normalizer.lexicon import COUNT_FLOOR, COUNT_STEP, FOREIGN, SHARED, STANDARD, Lexicon
-from ..normalizer.orthography import dotted_form, is_turkish_form, to_form
-from ..normalizer.tokenizer import before_apostrophe
+from ..normalizer.text import turkish
+from ..normalizer.text.orthography import dotted_form, is_turkish_form, to_form
+from ..normalizer.text.tokenizer import before_apostrophe
 from ..normalizer.tokens import LISTED, TITLE, UPPER
 from .channel.automata import character_model, word_trie
 from .channel.channel import edit_costs

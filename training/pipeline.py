@@ -1,109 +1,86 @@
 """Runs the stages, and assembles their results into a bundle."""
 
 import csv
-import hashlib
 import shutil
-from collections.abc import Sequence
+from dataclasses import asdict
+from importlib.metadata import version
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import orjson
-
-from ..normalizer.bigrams import Bigrams
-from ..normalizer.bundle import FORMAT_VERSION, MANIFEST, Bundle, checksum
-from ..normalizer.engine import Normalizer
+from ..normalizer.api import Normalizer
+from ..normalizer.bundle.manifest import MANIFEST, checksum, write_manifest
 from ..normalizer.errors import DurulaError
-from ..normalizer.evaluation import evaluate, read_gold
-from ..normalizer.fallback import Proposer
-from ..normalizer.lexicon import Lexicon
-from ..normalizer.seq2seq import Seq2Seq
-from .build.joins import JoinCounts, learn_merges
-from .build.tables import write_lexicon, write_table
-from .build.weights import fit_context, train_fallback, untrained_context
-from .data.corpus import source_files, source_name
-from .data.labelled import LABELS
-from .neural.seq2seq import ARCHITECTURES
-from .ranker.ranking import Entries, right_forms
-from .stages import Recipe, Stages
-
-DEFAULT_EXAMPLES = 8_000_000
+from ..normalizer.evaluation import evaluate
+from ..normalizer.model_parts import FEATURES
+from . import sentence_stages, word_stages
+from .build.fallback import FOREST
+from .data.labelled import LABELS, read_table
+from .fingerprints import code_fingerprint, fingerprint
+from .inputs import check, corpus_files, open_word_stages, settings_of
+from .progress import log
+from .recipe import Recipe
+from .sentence_stages import SentenceStages
 
 
-def train(
-    corpus: Path,
-    gold: Path,
-    dev: Sequence[Path],
-    out: Path,
-    work: Path | None = None,
-    seed: int = 0,
-    architecture: str = "tagger",
-    examples: int | None = None,
-    without: Sequence[str] = (),
-) -> None:
-    """Builds a bundle in `out`. A run with the same inputs resumes from the checkpoints in `work`."""
-    recipe = Recipe(corpus, gold, tuple(dev), seed, architecture, examples or DEFAULT_EXAMPLES, tuple(without))
-    _check(recipe, out)
-    assemble(open_stages(recipe, work or out.resolve().with_name(f"{out.resolve().name}.work")), out)
+def train(recipe: Recipe, out: Path, work: Path | None = None) -> None:
+    """Builds a bundle in `out`. A run with the same inputs and code resumes from the checkpoints in `work`."""
+    check(recipe)
+    if out.exists() and any(out.iterdir()) and not (out / MANIFEST).exists():
+        raise DurulaError(f"{out} holds something other than a bundle, and would be replaced")
+    stages = open_stages(recipe, work or out.resolve().with_name(f"{out.resolve().name}.work"))
+    log.info(
+        "%d of %d labelled posts are in this corpus", len(stages.words.model_labelled), len(read_table("posts.tsv"))
+    )
+    assemble(stages, out)
 
 
-def open_stages(recipe: Recipe, work: Path) -> Stages:
-    checkpoints = work / _fingerprint(recipe)
-    checkpoints.mkdir(parents=True, exist_ok=True)
-    return Stages(recipe, checkpoints)
+def open_stages(recipe: Recipe, work: Path) -> SentenceStages:
+    words = open_word_stages(recipe, work)
+    labels = [checksum(path) for path in sorted(LABELS.glob("*.tsv"))]
+    folder = words.work / fingerprint([code_fingerprint(Path(sentence_stages.__file__)), *labels])
+    folder.mkdir(exist_ok=True)
+    return SentenceStages(words, folder)
 
 
-def assemble(stages: Stages, out: Path) -> None:
+def assemble(stages: SentenceStages, out: Path) -> None:
+    recipe = stages.words.recipe
+    graphs = {"seq2seq": stages.words.seq2seq, "fallback": stages.fallback_forest}
+    graphs["tokens"], graphs["sentences"] = stages.sentence_graphs
     with TemporaryDirectory(dir=stages.work) as scratch:
-        tuning, final = Path(scratch, "tuning"), Path(scratch, "final")
-        _write_base(stages, stages.entries | stages.unprompted_entries, tuning)
-        _fit_run_time_parts(stages, tuning)
-        _write_base(stages, stages.entries, final)
-        for name in ("fallback.onnx", "context.json", "merges.json"):
-            shutil.copy(tuning / name, final)
-        _write_manifest(final, {})
-        normalizer = Normalizer.load(final)
-        scores = {path.name: evaluate(normalizer, path) for path in stages.recipe.dev}
+        (folder := Path(scratch, "bundle")).mkdir()
+        stages.lexicon.save(folder)
+        stages.pieces.save(folder)
+        for name, graph in graphs.items():
+            (folder / f"{name}.onnx").write_bytes(graph)
+        write_manifest(folder, {"features": FEATURES})
+        normalizer = Normalizer.load(folder)
+        scores = {path.name: evaluate(normalizer, path) for path in recipe.dev}
         for figures in scores.values():
             del figures["classes"]
-        _write_manifest(final, {"sources": _sources(stages.recipe), "dev_scores": scores})
+        details = {"recipe": _recipe(stages), "code": _code(), "sources": _sources(recipe), "dev_scores": scores}
+        write_manifest(folder, {**details, "features": FEATURES})
         # Files are unlinked, never rewritten, since a running process may have them mapped.
         shutil.rmtree(out, ignore_errors=True)
-        shutil.copytree(final, out)
+        shutil.copytree(folder, out)
 
 
-def _write_base(stages: Stages, entries: Entries, folder: Path) -> None:
-    folder.mkdir()
-    write_lexicon(folder, stages.vocabulary, stages.words, stages.foreign_odds, entries, stages.language_model)
-    (folder / "seq2seq.onnx").write_bytes(stages.seq2seq)
+def _recipe(stages: SentenceStages) -> dict[str, object]:
+    sizes = {"ranker": word_stages.RANKER, "fallback": FOREST, "sentence_model": sentence_stages.NETWORK}
+    rates = [sentence_stages.ON_COUNTED, sentence_stages.LAYERS_ALONE, sentence_stages.ON_NEW]
+    return {
+        **settings_of(stages.words.recipe),
+        "labelled_posts_found": len(stages.words.model_labelled),
+        **{name: asdict(size) for name, size in sizes.items()},
+        "sentence_rates": [asdict(each) for each in rates],
+    }
 
 
-def _fit_run_time_parts(stages: Stages, folder: Path) -> None:
-    """These learn through the library's own code, so that they see just what it will show them."""
-    lexicon, seed = Lexicon(Bundle(folder)), stages.recipe.seed
-    rights = right_forms(stages.posts_outside(0) + stages.synthetic_posts[1])
-    (folder / "fallback.onnx").write_bytes(
-        train_fallback(Proposer(lexicon, Seq2Seq(stages.seq2seq)), lexicon, rights, seed)
-    )
-    write_table(folder, "context", untrained_context())
-    write_table(folder, "merges", {"pairs": {}, "suffixes": {}})
-    _write_manifest(folder, {})
-    reader = Normalizer.load(folder).reader
-    write_table(folder, "context", fit_context(stages.context_posts, reader, lexicon, Bigrams(Bundle(folder), lexicon)))
-    counts = JoinCounts(stages.vocabulary, stages.words, stages.pair_counts, stages.entries)
-    posts = stages.posts_outside() + stages.synthetic_posts[1]
-    write_table(folder, "merges", learn_merges(posts, reader, lexicon, counts, seed))
-
-
-def _write_manifest(folder: Path, details: dict[str, object]) -> None:
-    checksums = {path.name: checksum(path) for path in sorted(folder.iterdir()) if path.name != MANIFEST}
-    model_id = hashlib.sha256(orjson.dumps(checksums)).hexdigest()[:12]
-    manifest = {"format_version": FORMAT_VERSION, "model_id": model_id, **details, "checksums": checksums}
-    (folder / MANIFEST).write_bytes(orjson.dumps(manifest, option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE))
-
-
-def _inputs(recipe: Recipe) -> list[Path]:
-    paths = [path for part in ("clean", "noisy", "lists") for path in source_files(recipe.corpus / part)]
-    return [path for path in paths if source_name(path) not in recipe.without]
+def _code() -> dict[str, str]:
+    return {
+        "version": version("durula"),
+        "word_stages": code_fingerprint(Path(word_stages.__file__)),
+        "sentence_stages": code_fingerprint(Path(sentence_stages.__file__)),
+    }
 
 
 def _sources(recipe: Recipe) -> list[dict[str, str]]:
@@ -112,7 +89,7 @@ def _sources(recipe: Recipe) -> list[dict[str, str]]:
     lines = listing.read_text(encoding="utf-8-sig").splitlines() if listing.exists() else []
     rows = {row.get("file"): row for row in csv.DictReader(lines, delimiter="\t", quoting=csv.QUOTE_NONE)}
     sources = []
-    for path in _inputs(recipe):
+    for path in corpus_files(recipe):
         row = rows.get(name := f"{path.parent.name}/{path.name}", {})
         sources.append({"file": name, "credit": row.get("credit", ""), "licence": row.get("licence as stated", "")})
     return [
@@ -122,27 +99,3 @@ def _sources(recipe: Recipe) -> list[dict[str, str]]:
         {"file": "wordfreq", "credit": "Robyn Speer", "licence": "CC BY-SA 4.0"},
         {"file": "akana", "credit": "the akana authors", "licence": "MIT or Apache-2.0"},
     ]
-
-
-def _check(recipe: Recipe, out: Path) -> None:
-    for part in ("clean", "noisy"):
-        if not source_files(recipe.corpus / part):
-            raise DurulaError(f"{recipe.corpus / part} has no .txt or .txt.xz file")
-    names = {
-        source_name(path) for path in source_files(recipe.corpus / "clean") + source_files(recipe.corpus / "noisy")
-    }
-    if unknown := set(recipe.without) - names:
-        raise DurulaError(f"the corpus has no source named {min(unknown)}")
-    if recipe.architecture not in ARCHITECTURES:
-        raise DurulaError(f"the architecture must be one of {', '.join(ARCHITECTURES)}")
-    if out.exists() and any(out.iterdir()) and not (out / MANIFEST).exists():
-        raise DurulaError(f"{out} holds something other than a bundle, and would be replaced")
-    for path in (recipe.gold, *recipe.dev):
-        read_gold(path)
-
-
-def _fingerprint(recipe: Recipe) -> str:
-    """Checkpoints made from other inputs or settings are never picked up."""
-    paths = [*_inputs(recipe), recipe.gold, *recipe.dev, *sorted(LABELS.glob("*.tsv"))]
-    settings = [recipe.seed, recipe.architecture, recipe.examples, [(path.name, checksum(path)) for path in paths]]
-    return hashlib.sha256(orjson.dumps(settings)).hexdigest()[:12]

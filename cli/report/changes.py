@@ -6,7 +6,8 @@ from heapq import nlargest
 from typing import NamedTuple
 
 from ...normalizer import Edit
-from .words import MAX_DISTINCT, lower
+from ...normalizer.text.turkish import lower
+from .words import MAX_DISTINCT
 
 _CONTEXT_CHARACTERS = 25
 _LONGEST_SHOWN = 80

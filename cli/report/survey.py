@@ -5,10 +5,11 @@ from itertools import islice
 from typing import Any
 
 from ...normalizer import Normalizer
+from ...normalizer.text.turkish import lower
 from ...schemas import Post
 from ...schemas.outcomes import Results, normalize_posts, status_of, text_status
 from .changes import Change, Changes, Occurrences
-from .words import Words, lower
+from .words import Words
 
 Report = dict[str, Any]
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from itertools import islice
 
 from ...normalizer import Normalizer
+from ...normalizer.text.turkish import lower
 
 MAX_DISTINCT = 200_000
 
@@ -71,14 +72,5 @@ class Vocabulary:
         while some := list(islice(remaining, _WORDS_AT_ONCE)):
             results = normalizer.normalize_batch([word for word, _ in some])
             for (word, count), result in zip(some, results, strict=True):
-                if result.unknown_words and not (normalizer.dictionary_id and _is_listed(word, normalizer)):
+                if result.unknown_words:
                     yield word, count
-
-
-def _is_listed(word: str, normalizer: Normalizer) -> bool:
-    return any("dictionary" in proposal.methods for each in normalizer.explain(word) for proposal in each.proposals)
-
-
-def lower(text: str) -> str:
-    """Lower the Turkish way."""
-    return text.replace("I", "ı").replace("İ", "i").lower()

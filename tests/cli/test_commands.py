@@ -7,7 +7,7 @@ from importlib.metadata import version
 
 import pytest
 
-from durula.normalizer.methods import METHODS
+from durula.normalizer.candidate import METHODS
 
 COMMANDS = ["worker", "demo", "replay", "normalize", "explain", "report", "evaluate", "train", "learn"]
 GOLD = "cok\tÇok\nguzel\tgüzel\nbir\tbir\ngün\tgün\n"

@@ -4,6 +4,7 @@ from durula.normalizer import DictionaryError
 
 LINES = "trendyol\tTrendyol\ncok\tcok\nılık\tsıcak\nist hvl\tİstanbul Havalimanı\nayfon\tiPhone\nak\tAK\nb2b\tB2B\n"
 LINES += 'abd\tABD\namerika\tABD\nZorbitel\tZorbitel\ndr.\tdoktor\nali\tAli\nhg\t"hoş geldin, dostum"\n'
+LINES += "turkcell\tTurkcell\nc++\tC++\nsok market\tŞok Market\n"
 
 
 @pytest.fixture
@@ -31,6 +32,9 @@ def load(normalizer, tmp_path):
         ("Gel dr. bey, dr.x", "Gel doktor bey, Dr.x"),
         ("Sunu alin, hg", "Şunu alın, hoş geldin, dostum"),
         ("Millet akın etti", "Millet akın etti"),
+        ("Hattı turkcell den aldim", "Hattı Turkcell'den aldım"),
+        ("Bunu sok markette gordum", "Bunu Şok Market'te gördüm"),
+        ("En iyisi c++! (bence c++)", "En iyisi C++! (bence C++)"),
         ("Yeni b2b sitesi", "Yeni B2B sitesi"),
         ("Bak @trendyol #trendyol trendyol.com", "Bak @trendyol #trendyol trendyol.com"),
     ],

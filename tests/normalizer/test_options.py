@@ -1,11 +1,9 @@
 import multiprocessing
-import shutil
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 
 import pytest
 
-from durula.normalizer import BundleError, Normalizer, reader
-from durula.normalizer.bundle import SHIPPED
+from durula.normalizer import Normalizer, engine
 
 POST = "COK guzel, yarin ankaraya Gidiyom @Ali"
 POSTS = [f"{word} bugun gelemiycekmis{'s' * number}" for number in range(40) for word in ("slm", "Ayse", "su")]
@@ -73,7 +71,7 @@ def test_what_is_not_text_is_refused_by_name(normalizer):
 
 def test_threads_share_one_normalizer_while_its_cache_turns_over(normalizer, monkeypatch):
     wanted = normalizer.normalize_batch(POSTS)
-    monkeypatch.setattr(reader, "CACHE_SIZE", 50)
+    monkeypatch.setattr(engine, "CACHE_SIZE", 50)
     with ThreadPoolExecutor(4) as pool:
         assert list(pool.map(normalizer.normalize, POSTS * 3)) == wanted * 3
 
@@ -92,17 +90,34 @@ def test_explain_shows_the_candidates_and_the_choice(normalizer):
     assert "diacritics" in explained["cok"].proposals[0].methods
 
 
-def test_a_damaged_bundle_is_refused(tmp_path):
-    folder = shutil.copytree(SHIPPED, tmp_path / "bundle")
-    with (folder / "seq2seq.onnx").open("ab") as file:
-        file.write(b"x")
-    with pytest.raises(BundleError, match=r"seq2seq\.onnx does not match"):
-        Normalizer.load(folder)
-    with pytest.raises(BundleError, match="not a bundle"):
-        Normalizer.load(tmp_path)
+def test_explain_names_a_method_as_the_edit_does(normalizer):
+    text = "Bir kaç kusu fotograflayamiyoruz, saat 5te gel"
+    explained = {each.original: each for each in normalizer.explain(text)}
+    edits = normalizer.normalize(text).edits
+    assert {edit.method for edit in edits} == {"merge", "lexicon", "seq2seq", "number"}
+    assert [explained[edit.original].proposals[0].methods[0] for edit in edits] == [edit.method for edit in edits]
 
 
-def test_the_shipped_bundle_is_small_and_holds_no_handle_link_number_or_passage(normalizer):
-    assert sum(path.stat().st_size for path in SHIPPED.iterdir()) <= 50_000_000
-    forms = map(normalizer.lexicon.spell, range(len(normalizer.lexicon.traits)))
-    assert [form for form in forms if form.count(" ") > 2 or not set("@#/:.0123456789").isdisjoint(form)] == []
+def test_an_edit_of_case_has_a_confidence_of_its_own(normalizer):
+    sure, unsure = (
+        normalizer.normalize(text).edits[-1] for text in ("Yarın oraya ahmet gelecek", "Dün deniz aradı beni")
+    )
+    assert (sure.method, unsure.method) == ("case", "case")
+    assert unsure.confidence < sure.confidence < 1
+
+
+@pytest.mark.parametrize(
+    ("query", "written"),
+    [
+        ("IKEA", "ikea"),
+        ("cok guzel AND NOT (kotu OR Ankaraya)", "çok güzel AND NOT (kötü OR ankara'ya)"),
+        ('baslik:"guzel cicek" turkc* cic?k', 'baslik:"güzel çiçek" turkc* cic?k'),
+        ("fiyat:[dusuk TO yuksek] gozluk~2 -kotu", "fiyat:[dusuk TO yuksek] gozluk~2 -kötü"),
+    ],
+)
+def test_a_query_keeps_its_syntax_and_gets_the_forms_that_posts_get(normalizer, query, written):
+    assert normalizer.with_options("lower", 0.4).normalize_queries([query])[0].text == written
+
+
+def test_a_query_starts_no_sentence(normalizer):
+    assert normalizer.normalize_queries(["guzel cicek"])[0].text == "güzel çiçek"

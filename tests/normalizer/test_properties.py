@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from durula.normalizer import Normalizer, reader
-from durula.normalizer.tokenizer import tokenize
+from durula.normalizer import Normalizer, engine
+from durula.normalizer.text.tokenizer import tokenize
 
 PROTECTED = [
     "https://ornek.com/cok-guzel?sey=1",
@@ -26,6 +26,7 @@ PROTECTED = [
     "xD",
 ]
 WORDS = "slm nasi gidiyo cok GUZEL Iyi İSTANBULDA hiç bir de mi s e l a m ankara ya 4lere gelemiycekmisim $ey hâlâ the"
+WORDS += " Ã§ok s&uuml;t c0k 3'de Ýzmir gir\u200bdi ornek.de xiv. altın da ki bende … Bursa'Ya"
 PIECES = [*WORDS.split(), *PROTECTED, *" \t\n\r\u00a0\u2028.,!?'’-(\"", "...", "\ud83d", "\u0307", "\x00"]
 posts = st.text() | st.lists(st.sampled_from(PIECES) | st.just(" ") | st.text(max_size=3), max_size=25).map("".join)
 spaces = st.text(" \t\n\r\u00a0\u2003", min_size=1, max_size=3)
@@ -71,7 +72,7 @@ def test_protected_spans_and_white_space_survive(normalizer, pieces):
 def test_a_result_depends_on_neither_its_batch_nor_the_cache(normalizer, texts):
     warm = normalizer.normalize_batch(texts)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(reader, "CACHE_SIZE", -1)
+        patch.setattr(engine, "CACHE_SIZE", -1)
         assert [normalizer.normalize(text) for text in texts] == warm
 
 

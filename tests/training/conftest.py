@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from durula.normalizer import turkish
+from durula.normalizer.text import turkish
 
 WHO = ["Ayşe", "Çağrı", "öğretmen", "küçük çocuk", "komşumuz", "yaşlı şoför", "arkadaşım", "müdür"]
 WHEN = ["bugün", "şimdi", "öğleden sonra", "her gün", "akşam", "sık sık"]

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from durula.normalizer import turkish
-from durula.normalizer.seq2seq import Seq2Seq
+from durula.normalizer.bundle.seq2seq import Seq2Seq
+from durula.normalizer.text import turkish
 from durula.training.channel.accent import spoken_spellings
 from durula.training.channel.alignment import align
 from durula.training.channel.automata import character_model, word_trie

@@ -2,7 +2,7 @@
 
 import re
 
-from ...normalizer import turkish
+from ...normalizer.text import turkish
 
 _HIGH = "[ıiuü]"
 _LOW = "[ae]"
@@ -21,7 +21,7 @@ _RULES = [
     (rf"{_LOW}y{_LOW}c{_LOW}(?=[kğ])", ["IcA", "IycA", "AycA", "IyAcA"]),
     (rf"(?<={_HIGH})y{_LOW}c{_LOW}ğ{_HIGH}(?=[mz]$)", ["cA", "ycA", "yAcA"]),
     (rf"(?<={_HIGH})y{_LOW}c{_LOW}(?=[kğ])", ["cA", "ycA", "yIcA"]),
-    (rf"(?<={_CONSONANT}){_LOW}c{_LOW}ğ{_HIGH}(?=[mz]$)", ["IcA", "cA", "AcA", "çA", "IcAğI"]),
+    (rf"(?<={_CONSONANT}){_LOW}c{_LOW}ğ{_HIGH}(?=[mz]$)", ["IcA", "cA", "ce", "AcA", "çA", "IcAğI"]),
     (rf"(?<={_CONSONANT}){_LOW}c{_LOW}ks{_HIGH}(?=n$|n{_HIGH}z$)", ["IcA", "cA", "AcA"]),
     (rf"(?<={_CONSONANT}){_LOW}c{_LOW}(?=[kğ])", ["IcA", "cA"]),
     (rf"(?<={_CONSONANT}){_LOW}y{_HIGH}m$", ["IyIm", "Im", "IIm", "Am", "Iym"]),
@@ -35,12 +35,29 @@ _RULES = [
     (r"v", ["w"]),
     (r"(?<=[öa])y(?=l)", [""]),
 ]
-_COMPILED = [(re.compile(pattern), spellings) for pattern, spellings in _RULES]
+# With its vowel dropped, a negative suffix is one `m`, which is easily taken for a slip: `gelmdi`, `yapmcam`.
+_NEGATIVE_RULES = [
+    (rf"(?<=..m){_LOW}y{_LOW}c{_LOW}ğ{_HIGH}(?=[mz]$)", ["cA", "ycA"]),
+    (rf"(?<=..m){_LOW}y{_LOW}c{_LOW}(?=k)", ["cA"]),
+    (rf"(?<=..m){_LOW}d{_HIGH}", ["dI", "d"]),
+    (rf"(?<=..m){_LOW}(?=d{_HIGH}|z|s{_HIGH}n|m{_HIGH}ş)", [""]),
+    (rf"(?<=..m){_HIGH}yor", ["yor", "yo"]),
+]
+_NEGATIVE = [(re.compile(pattern), spellings) for pattern, spellings in _NEGATIVE_RULES]
+_ALL = [(re.compile(pattern), spellings) for pattern, spellings in _RULES] + _NEGATIVE
 
 
 def spoken_spellings(word: str) -> list[str]:
+    return _spellings(word, _ALL)
+
+
+def clipped_negatives(word: str) -> list[str]:
+    return _spellings(word, _NEGATIVE)
+
+
+def _spellings(word: str, rules: list[tuple[re.Pattern[str], list[str]]]) -> list[str]:
     spellings = []
-    for pattern, replacements in _COMPILED:
+    for pattern, replacements in rules:
         if (match := pattern.search(word, 1)) is not None:
             spellings += [_spell(word[: match.start()], piece) + word[match.end() :] for piece in replacements]
     return spellings

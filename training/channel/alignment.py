@@ -4,7 +4,7 @@ import numba
 import numpy as np
 from numpy.typing import NDArray
 
-from ...normalizer import alphabet, turkish
+from ...normalizer.text import alphabet, turkish
 
 
 def _substitution_costs() -> NDArray[np.float32]:

@@ -7,7 +7,7 @@ import numba
 import numpy as np
 from numpy.typing import NDArray
 
-from ...normalizer import alphabet
+from ...normalizer.text import alphabet
 
 ORDER = 6
 _SIZE = len(alphabet.SYMBOLS)

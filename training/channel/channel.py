@@ -6,9 +6,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import astuple, dataclass
 from itertools import product
 
-from ...normalizer import turkish
-from ...normalizer.alphabet import END, START
-from ...normalizer.keyboard import F_NEIGHBOURS, Q_NEIGHBOURS
+from ...normalizer.text import turkish
+from ...normalizer.text.alphabet import END, START
+from ...normalizer.text.keyboard import F_NEIGHBOURS, Q_NEIGHBOURS
 from ..data.labelled import Pair
 from .alignment import align
 from .automata import Automaton

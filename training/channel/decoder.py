@@ -7,7 +7,7 @@ import numba
 import numpy as np
 from numpy.typing import NDArray
 
-from ...normalizer import alphabet
+from ...normalizer.text import alphabet
 from .automata import Automaton
 
 BEAM = 14

@@ -8,7 +8,7 @@ from gensim.models import Word2Vec
 from numpy.typing import NDArray
 from rapidfuzz.distance import LCSseq, Levenshtein
 
-from ...normalizer import turkish
+from ...normalizer.text import turkish
 
 NEIGHBOURS = 100
 _DIMENSIONS = 96

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from itertools import chain
 
-from ...normalizer import turkish
+from ...normalizer.text import turkish
 from ..data.labelled import Pair
 from ..parallel import in_parallel
 from .accent import spoken_spellings

@@ -2,17 +2,19 @@
 
 import math
 import random
+import re
 from collections import defaultdict
 
-from ...normalizer import turkish
-from ...normalizer.alphabet import END, START
+from ...normalizer.text import turkish
+from ...normalizer.text.alphabet import END, START
+from ...normalizer.text.keyboard import Q_NEIGHBOURS
 from .accent import spoken_spellings
 from .channel import Channel
 
-_WITHOUT_TURKISH_LETTERS = str.maketrans("çğıöşü", "cgiosu")
+WITHOUT_TURKISH_LETTERS = str.maketrans("çğıöşü", "cgiosu")
 # Keyboards that lack all the Turkish letters, only some of them, or the dotted i.
 _KEYBOARDS = [
-    _WITHOUT_TURKISH_LETTERS,
+    WITHOUT_TURKISH_LETTERS,
     str.maketrans("ı", "i"),
     str.maketrans("ğış", "gis"),
     str.maketrans("ğş", "gs"),
@@ -22,6 +24,11 @@ _KEYBOARDS = [
 _KEYBOARD_SHARES = [66, 8, 8, 8, 5, 5]
 _CLITICS = ["de"] * 9 + ["mi"] * 4 + ["ki", "ki", "misin", "misin", "misiniz", "miyim", "miydi", "miyiz", "midir"]
 _LONGEST_PIECE = 4
+_TYPO_SHARES = {"drop": 30, "beside": 22, "swap": 13, "add beside": 12, "add": 10, "double": 6, "other": 7}
+_BESIDE = {letter: sorted(pair[1] for pair in Q_NEIGHBOURS if pair[0] == letter) for letter in turkish.LETTERS}
+_SOFTENED = re.compile(f"(?<=..)[ğbc](?=[{turkish.VOWELS}])")
+_HARDENED = {"ğ": "k", "b": "p", "c": "ç"}
+_UNSOFTENED_SHARE = 0.08
 
 
 class NoiseSampler:
@@ -57,6 +64,26 @@ class NoiseSampler:
         if roll() < 0.06:
             noisy = "".join(letter for letter in noisy if letter not in turkish.VOWELS or roll() < 0.6)
         return turkish.shorten_runs(noisy) or clean.replace(" ", "")
+
+    def typo(self, word: str) -> str:
+        """A slip of the finger, anywhere in the word, or a consonant that was not softened: `kitapı`."""
+        chance = self.chance
+        if chance.random() < _UNSOFTENED_SHARE and (soft := _SOFTENED.search(word)):
+            return word[: soft.start()] + _HARDENED[soft[0]] + word[soft.end() :]
+        place = chance.randrange(len(word))
+        letter, after = word[place], word[place + 1 : place + 2]
+        beside, other = chance.choice(_BESIDE.get(letter) or letter), chance.choice(turkish.LETTERS)
+        pieces = {
+            "drop": after,
+            "beside": beside + after,
+            "swap": after + letter,
+            "add beside": chance.choice([letter + beside, beside + letter]) + after,
+            "add": letter + other + after,
+            "double": letter * 2 + after,
+            "other": other + after,
+        }
+        (slip,) = chance.choices(list(_TYPO_SHARES), list(_TYPO_SHARES.values()))
+        return (word[:place] + pieces[slip] + word[place + 2 :]).strip("'") or word
 
     def slip(self, word: str) -> str:
         """One edit that is more than a lost Turkish letter."""

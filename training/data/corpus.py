@@ -10,29 +10,31 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from ...normalizer import tokenizer
-from ...normalizer.lexicon import MARKERS
+from ...normalizer.text import tokenizer
 from ..progress import progress
 
 EDITED, PARLIAMENT, FORUM, TURKISH_KEYS, ASCII_KEYS = REGISTERS = range(5)
 USER_REGISTERS = [FORUM, TURKISH_KEYS, ASCII_KEYS]
 
 # A stream holds these in place of the tokens that are not words.
+MARKERS = ("<s>", "<,>", "<n>")
 BREAK, PAUSE, NUMBER = range(len(MARKERS))
 
 _MARKER_OF_KIND = {tokenizer.PAUSE: PAUSE, tokenizer.NUMBER: NUMBER, tokenizer.SUFFIXED_NUMBER: NUMBER}
 _REGISTER_OF_PREFIX = {"tbmm": PARLIAMENT, "eksi": FORUM, "forum": FORUM}
 _TURKISH_ONLY_LETTER = re.compile("[ışğİŞĞ]")
-_HELD_OUT_EVERY = {EDITED: 150, PARLIAMENT: 2000}
+_HELD_OUT_EVERY = {EDITED: 25, PARLIAMENT: 250, FORUM: 50}
+# A listed name counts as though editors had written it this often.
+_USES_OF_A_LISTED_NAME = 4
 
 
 @dataclass
 class Corpus:
-    """The text as a stream of word ids per register, and clean sentences that were kept out of it."""
+    """The text as a stream of word ids per register, and the lines of each register that were kept out of it."""
 
     surfaces: list[str]
     streams: list[NDArray[np.int32]]
-    held_out: list[str]
+    held_out: dict[int, list[str]]
 
 
 def source_name(path: Path) -> str:
@@ -73,7 +75,7 @@ class _ChunkIds(dict[str, list[int]]):
             stream.extend(self[chunk])
         stream.append(BREAK)
 
-    def corpus(self, streams: Sequence[Sequence[int]], held_out: list[str]) -> Corpus:
+    def corpus(self, streams: Sequence[Sequence[int]], held_out: dict[int, list[str]]) -> Corpus:
         return Corpus(list(self.surface_ids), [_without_repeated_breaks(stream) for stream in streams], held_out)
 
 
@@ -85,25 +87,45 @@ def read_posts(posts: Iterable[str]) -> tuple[Corpus, dict[str, str]]:
     for post in posts:
         chunk_ids.extend(streams[TURKISH_KEYS], post)
         first_posts += [post] * (len(chunk_ids.surface_ids) - len(first_posts))
-    return chunk_ids.corpus(streams, []), dict(zip(chunk_ids.surface_ids, first_posts, strict=True))
+    return chunk_ids.corpus(streams, {}), dict(zip(chunk_ids.surface_ids, first_posts, strict=True))
 
 
-def read_corpus(folder: Path, labelled: Collection[tuple[str, int]], without: Sequence[str]) -> Corpus:
-    """Lines that the rankers train on stay out of the counts, so that they look like unseen text."""
+def register_of(path: Path) -> int:
+    default = EDITED if path.parent.name == "clean" else TURKISH_KEYS
+    return _REGISTER_OF_PREFIX.get(source_name(path).partition("_")[0], default)
+
+
+def text_files(folder: Path, without: Sequence[str]) -> list[Path]:
+    paths = source_files(folder / "clean") + source_files(folder / "noisy")
+    return [path for path in paths if source_name(path) not in without]
+
+
+def is_held_out(register: int, line_number: int) -> bool:
+    return register in _HELD_OUT_EVERY and line_number % _HELD_OUT_EVERY[register] == 0
+
+
+def has_turkish_keys(line: str) -> bool:
+    return _TURKISH_ONLY_LETTER.search(line) is not None
+
+
+def read_corpus(
+    folder: Path, labelled: Collection[tuple[str, int]], without: Sequence[str], names: Iterable[str]
+) -> Corpus:
+    """Lines that the models train on stay out of the counts, so that they look like unseen text."""
     chunk_ids = _ChunkIds()
     streams = [array("i", [BREAK]) for _ in REGISTERS]
-    held_out = []
-    paths = source_files(folder / "clean") + source_files(folder / "noisy")
-    for path in progress([path for path in paths if source_name(path) not in without], "Reading the corpus"):
-        name = source_name(path)
-        default = EDITED if path.parent.name == "clean" else TURKISH_KEYS
-        register = _REGISTER_OF_PREFIX.get(name.partition("_")[0], default)
+    held_out: dict[int, list[str]] = {register: [] for register in _HELD_OUT_EVERY}
+    for path in progress(text_files(folder, without), "Reading the corpus"):
+        name, register = source_name(path), register_of(path)
         for number, line in enumerate(read_lines(path), 1):
-            if register in _HELD_OUT_EVERY and number % _HELD_OUT_EVERY[register] == 0:
-                held_out.append(line)
+            if is_held_out(register, number):
+                held_out[register].append(line)
             elif (name, number) not in labelled:
-                ascii_keys = register == TURKISH_KEYS and not _TURKISH_ONLY_LETTER.search(line)
+                ascii_keys = register == TURKISH_KEYS and not has_turkish_keys(line)
                 chunk_ids.extend(streams[ASCII_KEYS if ascii_keys else register], line)
+    for name in names:
+        # After a comma, a capital is the word's own.
+        chunk_ids.extend(streams[EDITED], f", {name} " * _USES_OF_A_LISTED_NAME)
     return chunk_ids.corpus(streams, held_out)
 
 

@@ -7,15 +7,16 @@ from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
 
-from ...normalizer import tokenizer
-from ...normalizer.evaluation import raw_text, read_gold
-from ...normalizer.orthography import dotted_form, is_turkish_form, to_form
-from ...normalizer.result import Span
+from ...normalizer.gold import raw_text, read_gold
+from ...normalizer.text import tokenizer
+from ...normalizer.text.capital_i import lookup_form
+from ...normalizer.text.orthography import is_turkish_form, to_form
 from .corpus import read_lines, source_files, source_name
 
 LABELS = Path(__file__).parent / "labels"
 
 Pair = tuple[str, str]
+Span = tuple[int, int]
 
 
 @dataclass
@@ -29,7 +30,7 @@ class LabelledPost:
         """The start, the form and the right form of each word that the models can read and that stands alone."""
         for kind, text, start in tokenizer.tokenize(self.text):
             end = start + len(text)
-            if kind == tokenizer.WORD and is_turkish_form(form := to_form(text) if "İ" in text else dotted_form(text)):
+            if kind == tokenizer.WORD and is_turkish_form(form := lookup_form(text, lambda _: 0)):
                 if (start, end) in self.edits:
                     right = self.edits[start, end]
                     if is_turkish_form(right.replace(" ", "")):
@@ -57,7 +58,7 @@ def read_model_labelled_posts(corpus: Path, without: Sequence[str]) -> dict[tupl
     """Labels hold no text, only a line's place and checksum. Those whose line is not in `corpus` are passed over."""
     paths = {source_name(path): path for path in source_files(corpus / "noisy") if source_name(path) not in without}
     posts = {}
-    for source, rows in groupby(_read_table("posts.tsv"), key=lambda row: row["source"]):
+    for source, rows in groupby(read_table("posts.tsv"), key=lambda row: row["source"]):
         wanted = {int(row["line"]): row for row in rows}
         for number, text in enumerate(read_lines(paths[source]) if source in paths else (), 1):
             if number in wanted and zlib.crc32(text.encode()) == int(wanted[number]["crc32"], 16):
@@ -70,9 +71,14 @@ def read_model_labelled_posts(corpus: Path, without: Sequence[str]) -> dict[tupl
 
 def read_word_labels() -> dict[str, list[str]]:
     """Each form's right forms, the commonest first. A form that is right lists itself."""
-    return {row["form"]: row["right"].split("|") for row in _read_table("words.tsv")}
+    return {row["form"]: row["right"].split("|") for row in read_table("words.tsv")}
 
 
-def _read_table(name: str) -> list[dict[str, str]]:
+def read_names() -> dict[str, str]:
+    """Today's brands, apps, tickers and medicines, each with its last syllable as spoken if its letters hide that."""
+    return {row["name"]: row["spoken"] or "" for row in read_table("names.tsv")}
+
+
+def read_table(name: str) -> list[dict[str, str]]:
     with (LABELS / name).open(encoding="utf-8", newline="") as file:
         return list(csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE))

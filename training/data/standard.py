@@ -3,6 +3,7 @@
 import math
 import re
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -12,10 +13,11 @@ import numpy as np
 import wordfreq
 from numpy.typing import NDArray
 
-from ...normalizer import turkish
-from ...normalizer.morphology import Morphology
-from ...normalizer.orthography import MAX_FORM_LENGTH, is_turkish_form, to_form
-from ...normalizer.tokens import LOWER, UPPER
+from ...normalizer.bundle.morphology import Morphology
+from ...normalizer.text import turkish
+from ...normalizer.text.capital_i import dotted_form
+from ...normalizer.text.orthography import MAX_FORM_LENGTH, is_turkish_form, to_form
+from ...normalizer.text.shapes import Shape
 from ..channel.accent import spoken_spellings
 from .corpus import ASCII_KEYS, EDITED, FORUM, PARLIAMENT, TURKISH_KEYS, read_lists
 from .stems import learn_morphology
@@ -47,10 +49,11 @@ def spell_checker() -> akana.SpellChecker:
     return akana.SpellChecker()
 
 
-def study_words(corpus: Path, vocabulary: Vocabulary, misspelt: set[str]) -> Words:
+def study_words(corpus: Path, vocabulary: Vocabulary, misspelt: set[str], listed_names: Iterable[str]) -> Words:
     """`misspelt` holds forms that labels mostly change: they are not standard, however often editors miss them."""
     headwords = {to_form(line) for line in read_lists(corpus, "headwords")}
     names = {_entry(line) for line in read_lists(corpus, "person_names", "proper.", "places")}
+    names.update(map(dotted_form, listed_names))
     subtitles = {word: int(count) for word, count in map(str.split, read_lists(corpus, "opensubtitles"))}
     clean = vocabulary.counts[:, EDITED] + vocabulary.counts[:, PARLIAMENT]
     suspect = _overshadowed(vocabulary.forms, clean + vocabulary.counts[:, FORUM])
@@ -140,10 +143,10 @@ def _capital_chances(
     typed_ceiling = np.where(parses, 0.65, 0.5)
     for seen, floor, ceiling, half_trust in ((edited, 0.0, 1.0, 2), (typed, 0.08, typed_ceiling, 12)):
         total = seen.sum(axis=1)
-        share = 1 - seen[:, LOWER] / np.maximum(total, 1e-6)
+        share = 1 - seen[:, Shape.LOWER] / np.maximum(total, 1e-6)
         trust = 3 * total / (total + half_trust)
         chances += trust * np.clip((share - floor) / (ceiling - floor), 0, 1)
         weights += trust
     capitals = 3 * edited + typed
-    acronyms = capitals[:, UPPER] * 2 > capitals.sum(axis=1) - capitals[:, LOWER]
+    acronyms = capitals[:, Shape.UPPER] * 2 > capitals.sum(axis=1) - capitals[:, Shape.LOWER]
     return (chances / weights).astype(np.float32), acronyms

@@ -5,9 +5,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import product
 
-from ...normalizer import turkish
-from ...normalizer.morphology import LONGEST_STEM, Morphology
-from ...normalizer.orthography import is_turkish_form, to_form
+from ...normalizer.bundle.morphology import LONGEST_STEM, Morphology
+from ...normalizer.text import turkish
+from ...normalizer.text.orthography import is_turkish_form, to_form
 
 # A joint: (is a verb, how the stem ends, its harmony class, the suffix starts with a vowel).
 Joint = tuple[bool, str, str, bool]

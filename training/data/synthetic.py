@@ -4,12 +4,13 @@ from collections.abc import Sequence
 
 import wordfreq
 
-from ...normalizer import tokenizer, turkish
-from ...normalizer.orthography import is_turkish_form, to_form
+from ...normalizer.text import tokenizer, turkish
+from ...normalizer.text.orthography import is_turkish_form, to_form
 from ..channel.noise import NoiseSampler
 from .labelled import LabelledPost
 
 _MIXED_LANGUAGES = ("en", "de")
+_NOISY_SHARE, _TYPO_SHARE = 0.09, 0.015
 
 
 def with_noise(sentence: str, noise: NoiseSampler) -> LabelledPost:
@@ -21,7 +22,9 @@ def with_noise(sentence: str, noise: NoiseSampler) -> LabelledPost:
         end = start + len(token)
         typed = token
         if kind == tokenizer.WORD and is_turkish_form(form := to_form(token)):
-            typed = noise.corrupt(form) if noise.chance.random() < 0.08 else form.translate(keyboard)
+            roll, typed = noise.chance.random(), form.translate(keyboard)
+            if roll < _NOISY_SHARE:
+                typed = noise.typo(form) if roll < _TYPO_SHARE else noise.corrupt(form)
             if typed != form:
                 edits[len(text), len(text) + len(typed)] = form
             if token[0].isupper() and noise.chance.random() < 0.5:

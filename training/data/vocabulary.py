@@ -6,11 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from ...normalizer import turkish
-from ...normalizer.lexicon import MARKERS
-from ...normalizer.orthography import MAX_FORM_LENGTH, dotted_form, to_form
-from ...normalizer.tokens import MIXED, TITLE, UPPER, shape_of
-from .corpus import BREAK, REGISTERS, Corpus
+from ...normalizer.text import turkish
+from ...normalizer.text.capital_i import likelier_form
+from ...normalizer.text.orthography import MAX_FORM_LENGTH, to_form
+from ...normalizer.text.shapes import Shape, shape_of
+from .corpus import BREAK, MARKERS, REGISTERS, Corpus
 
 # How far each register speaks for the standard language of a post.
 REGISTER_WEIGHTS = np.array([1.0, 0.2, 1.5, 2.0, 0.3])
@@ -35,13 +35,13 @@ def count_forms(corpus: Corpus) -> Vocabulary:
         dtype=np.int32,
     )
     shapes = np.array([shape_of(surface) for surface in corpus.surfaces])
-    shapes[shapes == MIXED] = TITLE
+    shapes[shapes == Shape.MIXED] = Shape.TITLE
     counts = np.zeros((len(ids), len(REGISTERS)), dtype=np.int64)
     case_counts = np.zeros((len(ids), len(REGISTERS), 3), dtype=np.int32)
     inside = np.zeros(len(corpus.surfaces), dtype=np.int64)
     for register, stream in enumerate(corpus.streams):
         counts[:, register] = np.bincount(form_of[stream], minlength=len(ids))
-        shouted = shapes[stream] == UPPER
+        shouted = shapes[stream] == Shape.UPPER
         free = (stream[:-2] != BREAK) & ~shouted[:-2] & ~shouted[2:]
         surface_counts = np.bincount(stream[1:-1][free], minlength=len(corpus.surfaces))
         np.add.at(case_counts[:, register], (form_of, shapes), surface_counts)
@@ -52,16 +52,11 @@ def count_forms(corpus: Corpus) -> Vocabulary:
 
 
 def _forms(corpus: Corpus) -> list[str]:
-    """A capital `I` is read as `i` where that reading is by far the commoner in lower case."""
     times = np.bincount(np.concatenate(corpus.streams), minlength=len(corpus.surfaces)).tolist()
-    forms = [to_form(surface) for surface in corpus.surfaces]
-    plain: Counter[str] = Counter()
-    for surface, form, count in zip(corpus.surfaces, forms, times, strict=True):
-        plain[form] += count * ("I" not in surface)
-    for index, surface in enumerate(corpus.surfaces):
-        if "I" in surface and "İ" not in surface and plain[dotted := dotted_form(surface)] > 10 * plain[forms[index]]:
-            forms[index] = dotted
-    return forms
+    beyond_doubt: Counter[str] = Counter()
+    for surface, count in zip(corpus.surfaces, times, strict=True):
+        beyond_doubt[to_form(surface)] += count * ("I" not in surface)
+    return [likelier_form(surface, beyond_doubt.__getitem__) for surface in corpus.surfaces]
 
 
 def _odd_spellings(

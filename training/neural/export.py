@@ -8,9 +8,9 @@ import onnx
 import torch
 from onnx import numpy_helper
 
-from ...normalizer import alphabet
-from ...normalizer.seq2seq import padded_width
-from ...normalizer.sessions import open_session
+from ...normalizer.bundle.seq2seq import padded_width
+from ...normalizer.bundle.sessions import open_session
+from ...normalizer.text import alphabet
 from .networks import Lstm, Tagger
 
 

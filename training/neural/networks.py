@@ -4,8 +4,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from ...normalizer import alphabet, turkish
-from ...normalizer.seq2seq import READINGS
+from ...normalizer.bundle.seq2seq import READINGS
+from ...normalizer.text import alphabet, turkish
 
 SYMBOL_COUNT = len(alphabet.SYMBOLS)
 _FIRST_LETTER = alphabet.CODE[" "]

@@ -8,8 +8,8 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from ...normalizer import alphabet
-from ...normalizer.seq2seq import padded_width
+from ...normalizer.bundle.seq2seq import padded_width
+from ...normalizer.text import alphabet
 from ..channel.alignment import align
 from ..data.labelled import Pair
 from ..progress import progress

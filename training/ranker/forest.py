@@ -24,7 +24,14 @@ class Example:
     weight: float = 1.0
 
 
-def train_forest(examples: Sequence[Example], trees: int, leaves: int, rate: float, seed: int) -> lightgbm.Booster:
+@dataclass(frozen=True)
+class ForestSize:
+    trees: int
+    leaves: int
+    rate: float
+
+
+def train_forest(examples: Sequence[Example], size: ForestSize, seed: int) -> lightgbm.Booster:
     """Fits a softmax over each list and a fixed "none of these", so that scores are calibrated probabilities."""
     sizes = np.array([len(example.hits) for example in examples])
     starts = np.cumsum(sizes) - sizes
@@ -40,8 +47,8 @@ def train_forest(examples: Sequence[Example], trees: int, leaves: int, rate: flo
 
     settings = {
         "objective": objective,
-        "num_leaves": leaves,
-        "learning_rate": rate,
+        "num_leaves": size.leaves,
+        "learning_rate": size.rate,
         "min_sum_hessian_in_leaf": 1.0,
         "lambda_l2": 10.0,
         "max_delta_step": 3.0,
@@ -54,7 +61,7 @@ def train_forest(examples: Sequence[Example], trees: int, leaves: int, rate: flo
         "verbose": -1,
     }
     data = lightgbm.Dataset(np.concatenate([example.features for example in examples]), shares)
-    return lightgbm.train(settings, data, trees)
+    return lightgbm.train(settings, data, size.trees)
 
 
 def export_forest(forest: lightgbm.Booster) -> bytes:

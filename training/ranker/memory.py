@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 
-from ...normalizer import turkish
+from ...normalizer.text import turkish
 from ..data.labelled import LabelledPost
 
 _NAN = float("nan")

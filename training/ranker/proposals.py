@@ -5,8 +5,8 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 
-from ...normalizer import methods, turkish
-from ...normalizer.fallback import NAME_CHANCE
+from ...normalizer.candidate import Source
+from ...normalizer.text import turkish
 from ..channel.automata import Automaton, word_cost
 from ..channel.decoder import PhraseTable, decode
 from ..data.standard import Words
@@ -16,6 +16,8 @@ CLITIC = re.compile(
     r"(?P<head>..+?)(?P<clitic>[dt][ae]|k[ıi]|m[ıiuü](?:s[ıiuü]?n(?:[ıiuü]?z)?|y[ıiuü]?[mz]|d[ıiuü]r|yd[ıiuü][mnk]?|ym[ıiuü][sş])?)"
 )
 _PER_METHOD = 4
+# A word with this chance of a capital may be a name that lost its apostrophe.
+_NAME_CHANCE = 0.4
 
 
 def index_words(standard: Mapping[str, float], key: Callable[[str], str]) -> dict[str, list[str]]:
@@ -43,23 +45,24 @@ class Proposers:
         self._by_skeleton = index_words(self.words.standard, skeleton)
         self._name_suffixes = index_words(self.words.morphology.name_suffixes, turkish.fold)
 
-    def propose(self, form: str, noise: PhraseTable, translation: PhraseTable) -> Iterator[tuple[str, int]]:
+    def propose(self, form: str, noise: PhraseTable, translation: PhraseTable | None) -> Iterator[tuple[str, int]]:
         """Candidates, each with its method. Some come more than once."""
         short, key = turkish.shorten_runs(form), turkish.loose_key(form)
         for word in self.by_key.get(key, [])[: _PER_METHOD + 1]:
             if ("'" in word) != ("'" in form):
-                yield word, methods.NAMES
+                yield word, Source.NAMES
             else:
-                yield word, methods.DIACRITICS if turkish.fold(word) == turkish.fold(form) else methods.REPLACEMENT
+                yield word, Source.DIACRITICS if turkish.fold(word) == turkish.fold(form) else Source.REPLACEMENT
         if form not in self.words.standard:
-            yield turkish.unstretch(form), methods.REPLACEMENT
-            yield from ((word, methods.VOWELS) for word in self._with_vowels(key))
-        yield from ((word, methods.ACCENT) for word in self.accents.get(key, [])[:_PER_METHOD])
-        yield from ((word, methods.EMBEDDING) for word in self.neighbours.get(form, []))
-        yield from ((name, methods.NAMES) for name in self._names(short))
-        yield from ((words, methods.SPACING) for words in self._with_clitic_apart(short, noise))
-        yield from ((text, methods.SPELLING) for text, _ in decode(noise, self.trie, short, _PER_METHOD + 2))
-        yield from ((text, methods.SMT) for text, _ in decode(translation, self.letters, short, _PER_METHOD - 1))
+            yield turkish.unstretch(form), Source.REPLACEMENT
+            yield from ((word, Source.VOWELS) for word in self._with_vowels(key))
+        yield from ((word, Source.ACCENT) for word in self.accents.get(key, [])[:_PER_METHOD])
+        yield from ((word, Source.EMBEDDING) for word in self.neighbours.get(form, []))
+        yield from ((name, Source.NAMES) for name in self._names(short))
+        yield from ((words, Source.SPACING) for words in self._with_clitic_apart(short, noise))
+        yield from ((text, Source.SPELLING) for text, _ in decode(noise, self.trie, short, _PER_METHOD + 2))
+        if translation:
+            yield from ((text, Source.SMT) for text, _ in decode(translation, self.letters, short, _PER_METHOD - 1))
 
     def language_cost(self, text: str) -> float:
         """Of the words as standard words or, at a price, as new ones."""
@@ -82,7 +85,7 @@ class Proposers:
                 continue
             for name in {plain[:cut], *self.by_key.get(turkish.loose_key(plain[:cut]), [])[:2]}:
                 known = self.vocabulary.ids.get(name)
-                if "'" not in name and known is not None and 100 * self.words.capital_chances[known] > NAME_CHANCE:
+                if "'" not in name and known is not None and self.words.capital_chances[known] > _NAME_CHANCE:
                     fitted = turkish.harmonize(name, suffixes[0])
                     yield f"{name}'{fitted if fitted in suffixes else plain[cut:]}"
 

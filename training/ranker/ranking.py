@@ -2,26 +2,25 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 
 import lightgbm
 import numpy as np
 
-from ...normalizer import turkish
-from ...normalizer.candidate import Candidate, kind_of
-from ...normalizer.fallback import rank
-from ...normalizer.orthography import is_turkish_form
+from ...normalizer.candidate import Candidate, rank
+from ...normalizer.text import turkish
+from ...normalizer.text.orthography import is_turkish_form
 from ..channel.accent import spoken_spellings
 from ..data.corpus import EDITED, PARLIAMENT, USER_REGISTERS
 from ..data.labelled import LabelledPost, Pair
 from ..data.standard import Words
 from ..data.vocabulary import Vocabulary
 from ..parallel import in_parallel
-from .features import Describer, Lessons
+from .features import Describer, Lattice, Lessons
 from .forest import Example
 from .proposals import CLITIC, Proposers
 
-# A form's candidates, best first. Their word ids are not set: the lexicon has none yet.
+# A form's candidates, best first.
 Entries = dict[str, list[Candidate]]
 
 _FOLDED_WORDS = 220_000
@@ -38,20 +37,16 @@ def right_forms(posts: Iterable[LabelledPost]) -> dict[str, Counter[str]]:
     return dict(rights)
 
 
-def ranker_examples(
-    describer: Describer, rights: Mapping[str, Counter[str]], lessons: Lessons, weight: float
-) -> list[Example]:
+def describe_forms(describer: Describer, forms: Sequence[str], lessons: Lessons) -> list[Lattice]:
+    shards = in_parallel(lambda shard: describer.lattices(shard, lessons), forms, "Describing labelled forms")
+    return [lattice for shard in shards for lattice in shard]
+
+
+def ranker_examples(lattices: Iterable[Lattice], posts: Iterable[LabelledPost], weight: float = 1) -> list[Example]:
+    rights = right_forms(posts)
     return [
-        Example(
-            lattice.features,
-            [rights[lattice.form][text] for text in lattice.texts],
-            rights[lattice.form].total(),
-            weight,
-        )
-        for lattices in in_parallel(
-            lambda forms: describer.lattices(forms, lessons), list(rights), "Describing examples"
-        )
-        for lattice in lattices
+        Example(each.features, [rights[each.form][text] for text in each.texts], rights[each.form].total(), weight)
+        for each in lattices
     ]
 
 
@@ -75,26 +70,25 @@ def forms_to_rank(proposers: Proposers) -> list[str]:
     return forms + [form for form in dict.fromkeys(expected) if form not in vocabulary.ids and is_turkish_form(form)]
 
 
+def rank_lattices(lattices: Sequence[Lattice], ranker: lightgbm.Booster) -> Entries:
+    """A form whose one candidate is to keep it has an empty entry."""
+    if not lattices:
+        return {}
+    features = np.concatenate([lattice.features for lattice in lattices])
+    scores = np.asarray(ranker.predict(features, num_threads=1)).tolist()
+    entries, end = {}, 0
+    for lattice in lattices:
+        start, end = end, end + len(lattice.texts)
+        candidates = [Candidate(text, 0.0, bits) for text, bits in zip(lattice.texts, lattice.sources, strict=True)]
+        ranked = rank(candidates, scores[start:end])
+        entries[lattice.form] = ranked if len(ranked) > 1 or ranked[0].text != lattice.form else []
+    return entries
+
+
 def rank_forms(describer: Describer, ranker: lightgbm.Booster, lessons: Lessons, forms: Sequence[str]) -> Entries:
     """The entries of those forms that have a candidate besides keeping."""
-
-    def rank_shard(shard: Sequence[str]) -> Entries:
-        lattices = describer.lattices(shard, lessons)
-        features = np.concatenate([lattice.features for lattice in lattices])
-        scores = np.asarray(ranker.predict(features, num_threads=1)).tolist()
-        entries, end = {}, 0
-        for lattice in lattices:
-            start, end = end, end + len(lattice.texts)
-            candidates = [
-                Candidate(text, 0.0, kind_of(lattice.form, text), mask, 0, 0)
-                for text, mask in zip(lattice.texts, lattice.methods, strict=True)
-            ]
-            ranked = rank(candidates, scores[start:end])
-            if len(ranked) > 1 or ranked[0].kind:
-                entries[lattice.form] = ranked
-        return entries
-
-    return {form: ranked for shard in in_parallel(rank_shard, forms, "Ranking forms") for form, ranked in shard.items()}
+    shards = in_parallel(lambda shard: rank_lattices(describer.lattices(shard, lessons), ranker), forms, "Ranking")
+    return {form: ranked for shard in shards for form, ranked in shard.items() if ranked}
 
 
 def rare_pairs(vocabulary: Vocabulary, words: Words, entries: Entries) -> list[Pair]:

@@ -1,0 +1,1 @@
+"""The steps that a batch of posts goes through. `engine.py` has their order."""

@@ -1,0 +1,1 @@
+"""Turkish letters, orthography and tokens: functions of strings alone."""
