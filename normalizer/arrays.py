@@ -27,7 +27,8 @@ def ranges(firsts: NDArray[np.integer], sizes: NDArray[np.integer]) -> Indices:
 def best_in_each(values: NDArray[Any], starts: Indices, owners: Indices) -> Indices:
     """The index of each list's first greatest value. `owners` gives each value's list."""
     (greatest,) = (values == np.maximum.reduceat(values, starts)[owners]).nonzero()
-    return greatest.take(greatest.searchsorted(starts))
+    best: Indices = greatest[greatest.searchsorted(starts)]
+    return best
 
 
 def has(flags: NDArray[np.integer], wanted: int) -> Mask:

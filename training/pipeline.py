@@ -65,12 +65,13 @@ def assemble(stages: SentenceStages, out: Path) -> None:
 
 
 def _recipe(stages: SentenceStages) -> dict[str, object]:
-    sizes = {"ranker": word_stages.RANKER, "fallback": FOREST, "sentence_model": sentence_stages.NETWORK}
     rates = [sentence_stages.ON_COUNTED, sentence_stages.LAYERS_ALONE, sentence_stages.ON_NEW]
     return {
         **settings_of(stages.words.recipe),
         "labelled_posts_found": len(stages.words.model_labelled),
-        **{name: asdict(size) for name, size in sizes.items()},
+        "ranker": asdict(word_stages.RANKER),
+        "fallback": asdict(FOREST),
+        "sentence_model": asdict(sentence_stages.NETWORK),
         "sentence_rates": [asdict(each) for each in rates],
     }
 

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Mapping, Sequence
 from enum import IntFlag, auto
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple, Self
 
@@ -43,6 +44,7 @@ class Trait(IntFlag):
 # Logarithms are stored in a byte, in steps of this many nats. A cost is a negated log probability.
 COST_STEP, COUNT_STEP, COUNT_FLOOR = 1 / 32, 1 / 12, -3.0
 MOST_STEPS = 255
+_RECENT_WORDS = 8192
 
 FORM = np.dtype(
     [
@@ -116,6 +118,12 @@ class Lexicon:
         self.find: Callable[[str], int | None] = trie.get
         self.spell: Callable[[int], str] = trie.restore_key
         self._first_changes = forms["changes"].cumsum(dtype=np.uint32) - forms["changes"]
+        # Several steps ask about a new word, one soon after another.
+        self.describe = lru_cache(_RECENT_WORDS)(self._describe)
+        self.best = lru_cache(_RECENT_WORDS)(self._best)
+
+    def __reduce__(self) -> tuple[type[Self], tuple[object, ...]]:
+        return type(self), (self.trie, self.forms, self.changes, self.morphology, self.spellings)
 
     @classmethod
     def open(cls, folder: Path) -> Self:
@@ -175,7 +183,7 @@ class Lexicon:
         texts[keeps], texts[is_change] = forms, list(map(self.spell, changes["target"].tolist()))
         return sizes, options, texts.tolist()
 
-    def describe(self, text: str) -> Option:
+    def _describe(self, text: str) -> Option:
         """Any text as an option that keeps it. A phrase or a suffixed name that is not listed goes by its parts."""
         if (known := self.find(text)) is not None:
             traits, capital, count, *_ = self.forms.item(known)
@@ -192,12 +200,12 @@ class Lexicon:
 
     def option(self, form: str, candidate: Candidate, kind: Kind | None = None) -> Option:
         traits, capital, count, *_ = self.describe(text := candidate.text)
-        kind = kind if kind and text != form else kind_of(form, text)
+        kind = kind or kind_of(form, text)
         return Option(
             traits, capital, count, cost_of(candidate.score), kind, candidate.sources, flips_negation(form, text)
         )
 
-    def best(self, form: str) -> Candidate:
+    def _best(self, form: str) -> Candidate:
         """The likeliest way to write a form. One that is not listed stays as it is."""
         if (known := self.find(form)) is None:
             return Candidate(form, 0.0)

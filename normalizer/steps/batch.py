@@ -78,6 +78,10 @@ class Reading:
     def count(self, habit: Habit) -> NDArray[np.int32]:
         return self.habit_counts[:, _COLUMN[habit]]
 
+    def count_elsewhere(self, tokens: Indices) -> NDArray[np.int32]:
+        """The habits of each token's post without its own: a word is no evidence about itself."""
+        return self.habit_counts[self.posts[tokens]] - self.habits[tokens]
+
     @cached_property
     def is_foreign(self) -> Mask:
         """For each post, whether it is in another language."""

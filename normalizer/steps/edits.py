@@ -79,9 +79,9 @@ class Editor:
         return list(map(Result, outputs, edits, reading.is_foreign.tolist(), *counts))
 
     def _write(self, reading: Reading, row: int, option: int, shape: int) -> tuple[str, str, Method]:
-        token, text = reading.table.tokens[row], reading.table.option_texts[option]
+        token, text = reading.table.token(row), reading.table.option_texts[option]
         method = token.method
-        if text == token.form and not token.signals & Signal.FIXED.value:
+        if reading.table.options["is_as_typed"][option] and not token.signals & Signal.FIXED.value:
             method = "case" if token.typed == token.text else "orthography"
         found = self._written[option, shape] = token.text, self._writer.write(token, text, shape), method
         return found

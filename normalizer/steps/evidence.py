@@ -153,7 +153,8 @@ def _edits(typed: str, plain: str, text: str) -> _OfEdits:
     if plain_text == plain:
         return _OfEdits(max(gained, 0), max(-gained, 0))
     edits = Levenshtein.editops(plain, plain_text)
-    operation, place, meant_place = edits[0].tag, edits[0].src_pos, edits[0].dest_pos
+    first = next(iter(edits))
+    operation, place, meant_place = first.tag, first.src_pos, first.dest_pos
     return _OfEdits(
         max(gained, 0),
         max(-gained, 0),

@@ -30,7 +30,7 @@ def explanations(
     for index, (row, start, end) in enumerate(
         zip(reading.rows, reading.starts.tolist(), reading.ends.tolist(), strict=True)
     ):
-        token, edit = table.tokens[row], edit_until.get(end)
+        token, edit = table.token(row), edit_until.get(end)
         if not token.signals & (Signal.WORD | Signal.FIXED) or (start in joined and not edit):
             continue
         if token.signals & Signal.FIXED:

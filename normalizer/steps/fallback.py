@@ -30,13 +30,13 @@ class Effort:
     """Where the costly steps are spared. Scores are the seq2seq's, in nats."""
 
     # The least for a reading to count at all.
-    least_reading: float = -4.5
+    least_reading: float = -3.2
     # A reading this sure is the answer if it is a word, and one this likely spares the search for slips.
     sure_word: float = -0.12
     likely_word: float = -0.35
     # A form that it copies this surely stays as it is, word or not.
     sure_copy: float = -0.02
-    most_searched: int = 4
+    most_searched: int = 3
     shortest_run_together: int = 7
 
 

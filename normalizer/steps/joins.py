@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Hashable, Iterator
+from functools import lru_cache
 
 import numpy as np
 
@@ -20,6 +21,8 @@ from .tokens import Draft, Signal, Token
 _AFTER_NUMBER, _AFTER_NAME, _AFTER_WORD = math.log(0.6), math.log(0.3), math.log(0.1)
 _FIXED, _SPACING = int(Signal.FIXED), int(Source.SPACING)
 NO_JOIN = -1
+# There are only so many vowels and loose suffixes.
+_harmonized = lru_cache(4096)(turkish.harmonize)
 
 
 def find_joins(reading: Reading, reader: Reader, lexicon: Lexicon) -> Indices:
@@ -37,7 +40,7 @@ def find_joins(reading: Reading, reader: Reader, lexicon: Lexicon) -> Indices:
         drafts: dict[Hashable, Draft] = {}
         for pair in pairs:
             if pair not in reader.rows and pair not in drafts:
-                if draft := _draft(reader.table.tokens[pair[0]], reader.table.tokens[pair[1]], lexicon):
+                if draft := _draft(reader.table.token(pair[0]), reader.table.token(pair[1]), lexicon):
                     drafts[pair] = draft
                 else:
                     reader.rule_out(pair, NO_JOIN)
@@ -76,7 +79,7 @@ def _after_word(left: Token, suffix: str, lexicon: Lexicon) -> Iterator[tuple[st
         whole, score = compound
         yield whole + space + rest, score
     elif is_turkish_form(word):
-        joined = word + turkish.harmonize(word.rpartition("'")[2] if "'" in word else word, suffix)
+        joined = word + _harmonized(turkish.last_vowel(word), suffix)
         if not lexicon.standard_count(joined):
             joined = lexicon.best(left.form + suffix).text
         if turkish.fold(joined)[-1] == turkish.fold(suffix)[-1] and " " not in joined and lexicon.is_word(joined):

@@ -67,10 +67,13 @@ class Phrases:
 
     def _find(self, reading: Reading) -> Iterator[_Phrase]:
         signals = reading.signals.copy()
-        # A lone letter is common, and worth a look only if it is the first of three.
+        # Lone letters are common, and worth a look only as the first or second of a run of three or more.
         letters = has(signals, Signal.LONE_LETTER)
         signals[letters] ^= _LONE_LETTER
-        signals[:-2][letters[:-2] & letters[1:-1] & letters[2:]] |= _LONE_LETTER
+        pairs = letters[:-1] & letters[1:] & (reading.posts[:-1] == reading.posts[1:])
+        if (threes := pairs[:-1] & pairs[1:]).any():
+            threes[2:] &= ~threes[:-2]
+            signals[:-2][threes] |= _LONE_LETTER
         (starts,) = has(signals, _MAY_START).nonzero()
         done = 0
         for index in starts.tolist():
@@ -129,7 +132,7 @@ class Phrases:
 
 
 def _tokens(reading: Reading, start: int, end: int) -> list[Token]:
-    return [reading.table.tokens[row] for row in reading.rows[start:end].tolist()]
+    return [reading.table.token(row) for row in reading.rows[start:end].tolist()]
 
 
 def _draft(text: str, phrase: _Phrase) -> Draft:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..arrays import Indices, Records, bits, has, ranges, starts_of
+from ..arrays import Indices, Mask, Records, bits, has, ranges, starts_of
 from ..bundle.lexicon import Trait
 from ..result import Case
 from ..text.shapes import Shape
@@ -84,9 +84,10 @@ class Questions(NamedTuple):
 
     tokens: Indices
     first_options: Indices
-    # For each option: its row in the table, and that row.
+    # For each option: its row in the table, what it is, and whether it leaves the writer's letters as they are.
     option_rows: Indices
     options: Records
+    is_as_typed: Mask
     inputs: Inputs
 
 
@@ -122,8 +123,7 @@ def ask(reading: Reading, joins: Indices, asked: Indices) -> Questions:
     slots[:, -1] = np.minimum(clause_ends[clause_ends.searchsorted(asked)], end) - 1
     surroundings = np.column_stack([np.maximum(asked - REACH, start), asked, np.minimum(asked + 1 + REACH, end)])
 
-    # A word is no evidence about itself.
-    counts = (reading.habit_counts[posts] - reading.habits[asked]).astype(np.float32)
+    counts = reading.count_elsewhere(asked).astype(np.float32)
     shares = counts[:, [_SHOUTED, _FOREIGN]] / (counts[:, [_WORDS]] + 1)
     follows_start = reading.starts_sentence[asked - 1] & (asked > start)
     situations = np.column_stack(
@@ -139,4 +139,4 @@ def ask(reading: Reading, joins: Indices, asked: Indices) -> Questions:
     inputs = Inputs(
         slots, surroundings, situations, owners, table_rows(options["hashes"]), features, table_rows(pairs, PAIR_BITS)
     )
-    return Questions(asked, starts_of(totals), option_rows, options["about"], inputs)
+    return Questions(asked, starts_of(totals), option_rows, options["about"], options["is_as_typed"], inputs)

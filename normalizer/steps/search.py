@@ -1,7 +1,9 @@
 """Finds words that no table holds, as a stem and a suffix chain with at most one slip between them."""
 
 import re
+from collections import defaultdict
 from collections.abc import Sequence
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +15,7 @@ from ..bundle.morphology import LONGEST_STEM
 from ..bundle.pieces import CHAIN, NEAR_CHAIN, NEAR_STEM, STEM, Pieces, near_keys
 from ..text import turkish
 
-_MOST_TRIED = 10
+_MOST_TRIED, _MOST_ANCHORS = 6, 3
 _SHORTEST_SLIPPED = 4
 _NEW_VERB = re.compile("(?<=...)l[ae]")
 _LOANED = int(Trait.FOREIGN | Trait.SHARED | Trait.LISTED_NAME)
@@ -44,14 +46,15 @@ class Search:
         """For each form, the words that it spells but for Turkish letters, and those one slip away if it may slip."""
         keys = list(map(turkish.fold, forms))
         anchors = self._anchors(keys, may_slip) + self._new_verbs(forms)
+        longest = _longest(anchors)
         wanted: list[str] = []
         sizes, exact = [], []
-        for anchor in anchors:
+        for index, anchor in enumerate(anchors):
             before = len(wanted)
             if anchor.is_stem:
                 exact.append(before)
                 wanted.append(CHAIN + anchor.rest)
-            if may_slip[anchor.form] and len(keys[anchor.form]) >= _SHORTEST_SLIPPED:
+            if may_slip[anchor.form] and len(keys[anchor.form]) >= _SHORTEST_SLIPPED and index in longest:
                 mark = NEAR_CHAIN if anchor.is_stem else NEAR_STEM
                 wanted += [mark + key for key in near_keys(anchor.rest)]
             sizes.append(len(wanted) - before)
@@ -96,6 +99,17 @@ class Search:
                     rest = turkish.fold(form[ending.end() :])
                     anchors.append(_Anchor(index, stem + ending[0], joints, _NEW_VERB_WEIGHT, True, rest))
         return anchors
+
+
+def _longest(anchors: list[_Anchor]) -> set[int]:
+    """The anchors that leave the fewest letters to a slip. A form's come in order of their cuts."""
+    stems, chains = defaultdict[int, list[int]](list), defaultdict[int, list[int]](list)
+    for index, anchor in enumerate(anchors):
+        (stems if anchor.is_stem else chains)[anchor.form].append(index)
+    return {
+        *chain.from_iterable(indices[-_MOST_ANCHORS:] for indices in stems.values()),
+        *chain.from_iterable(indices[:_MOST_ANCHORS] for indices in chains.values()),
+    }
 
 
 def _likeliest(anchors: list[_Anchor], owners: Indices, pieces: Records, gains: Records) -> tuple[Indices, Records]:

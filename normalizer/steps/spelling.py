@@ -8,7 +8,8 @@ from ..candidate import Candidate, Source
 from ..text import capital_i, numbers, orthography, repair, tokenizer, turkish
 from .tokens import Draft, Habit, Signal, Token
 
-_PLAIN = re.compile(f"(?![ivx]+$)[{turkish.LETTERS}]{{2,{orthography.MAX_FORM_LENGTH}}}")
+_PARTICLE = re.compile("m[ıiuü]|t[ae]")
+_PLAIN = re.compile(f"(?![ivx]+$|(?:{_PARTICLE.pattern})$)[{turkish.LETTERS}]{{2,{orthography.MAX_FORM_LENGTH}}}")
 _RARE_LETTER = re.compile("[ışğ]")
 # Azeri and Kurdish have these. Turkish has `q`, `w` and `x` in slang and names, but seldom beside its own letters.
 _NEIGHBOURING_LETTER = re.compile("[əêăţț]")
@@ -48,6 +49,7 @@ def read_word(text: str, mended: str, lexicon: Lexicon) -> Token:
         Signal.HAS_MARKS: orthography.has_marks(typed),
         Signal.DOUBTFUL_I: capital_i.is_in_doubt(typed),
         Signal.ALTERED: typed != text or "I" in typed or suffix != suffix.lower(),
+        Signal.PARTICLE: _PARTICLE.fullmatch(form),
         Signal.LONE_LETTER: len(form) == 1,
         Signal.ROMAN_NUMERAL: len(text) > 1 and _ROMAN.fullmatch(text),
     }

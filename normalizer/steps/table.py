@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from itertools import chain
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,6 +11,7 @@ from ..arrays import Growing, Indices, Records, best_in_each, bits, has, starts_
 from ..bundle.lexicon import COST_STEP, MOST_STEPS, OPTION, Lexicon, Option, Trait, cost_of, count_steps
 from ..candidate import Candidate, Kind
 from ..text.hashing import WHOLE, Hasher, Part
+from ..text.orthography import to_form
 from ..text.shapes import Shape, shape_of
 from .tokens import Draft, Habit, Signal, Token
 
@@ -27,6 +29,7 @@ _hash_tokens = Hasher(list(TOKEN_PARTS.values()), folded=True)
 _hash_options = Hasher(list(OPTION_PARTS.values()), folded=False)
 # Words that are rarer than this share one hash for their whole, and are known by their other parts.
 _COMMON = count_steps(12)
+_NO_WORD, _WORD = Option(0, 0, _COMMON), int(Signal.WORD)
 
 _SEEN_SIGNALS = Signal.NUMBER.bit_length()
 _NUMBERS = ("capital", "count_steps", "cost")
@@ -48,7 +51,12 @@ _ONE_OF_KINDS, _ONE_OF_SHAPES = np.eye(len(Kind), dtype=np.uint8), np.eye(len(Sh
 _PERCENT_OF_COST = (100 * np.exp(-COST_STEP * np.arange(MOST_STEPS + 1))).round().astype(np.uint8)
 
 OPTION_ROW = np.dtype(
-    [("about", OPTION), ("hashes", "u4", len(OPTION_PARTS)), ("features", "u1", len(OPTION_FEATURES))]
+    [
+        ("about", OPTION),
+        ("hashes", "u4", len(OPTION_PARTS)),
+        ("features", "u1", len(OPTION_FEATURES)),
+        ("is_as_typed", "?"),
+    ]
 )
 TOKEN_ROW = np.dtype(
     [
@@ -87,7 +95,8 @@ class Table:
 
     def __init__(self, lexicon: Lexicon, encode: Encoder, vector: np.dtype[np.void]) -> None:
         self._lexicon, self._encode = lexicon, encode
-        self.tokens: list[Token] = []
+        # As plain tuples, which the garbage collector looks at only once.
+        self._tokens: list[tuple[Any, ...]] = []
         self.option_texts: list[str] = []
         self._rows, self._options, self._vectors = Growing(TOKEN_ROW), Growing(OPTION_ROW), Growing(vector)
 
@@ -103,16 +112,19 @@ class Table:
     def vectors(self) -> Records:
         return self._vectors.rows
 
+    def token(self, row: int) -> Token:
+        return Token._make(self._tokens[row])
+
     def add(self, known: Sequence[Token], ids: Sequence[int], drafts: Sequence[Draft]) -> range:
         """The rows of these tokens: first of those whose forms have these ids in the lexicon, then of the drafts."""
         blocks = [self._lexicon.options_of(np.array(ids), [token.form for token in known])] if known else []
         if drafts:
             blocks.append(self._options_of(drafts))
-        first, tokens = len(self.tokens), [*known, *[token for token, _ in drafts]]
+        first, tokens = len(self._tokens), [*known, *[token for token, _ in drafts]]
         if tokens:
             sizes, options, texts = zip(*blocks, strict=True)
             self._append(tokens, np.concatenate(sizes), np.concatenate(options, dtype=OPTION), list(chain(*texts)))
-        return range(first, len(self.tokens))
+        return range(first, len(self._tokens))
 
     def _options_of(self, drafts: Sequence[Draft]) -> tuple[Indices, Records, list[str]]:
         sizes, options, texts = [], list[Option](), []
@@ -120,11 +132,13 @@ class Table:
             changes = [candidate for candidate in candidates if candidate.text != token.form]
             scores = [candidate.score for candidate in candidates if candidate.text == token.form]
             listed = [Candidate(token.form, max(scores, default=-MOST_STEPS if changes else 0.0)), *changes]
-            if token.signals & Signal.WORD.value or changes:
-                kind = Kind.JOIN if token.method == "merge" else None
-                options += [self._lexicon.option(token.form, candidate, kind) for candidate in listed]
+            if token.method == "merge" and changes:
+                # Staying apart is an option of the second word, not of the pair.
+                options += [_NO_WORD, *[self._lexicon.option(token.form, each, Kind.JOIN) for each in changes]]
+            elif token.signals & _WORD or changes:
+                options += [self._lexicon.option(token.form, candidate) for candidate in listed]
             else:
-                options.append(Option(0, 0, _COMMON))
+                options.append(_NO_WORD)
             sizes.append(len(listed))
             texts += [candidate.text for candidate in listed]
         return np.array(sizes), np.array(options, OPTION), texts
@@ -158,12 +172,19 @@ class Table:
             _PERCENT_OF_COST[own["cost"]],
         ]
         vectors = self._encode(hashes, np.column_stack(columns))
+        is_as_typed = about["kind"] == Kind.KEEP.value
+        for index in has(rows["signals"], Signal.DOUBTFUL_I).nonzero()[0].tolist():
+            # `ISI` is looked up as `isi`, yet `ısı` changes none of its letters.
+            dotless, first = to_form(typed[index]), keeps.item(index)
+            for option in range(first, first + sizes.item(index)):
+                is_as_typed[option] |= texts[option] == dotless
         # Nothing is stored until nothing can fail, so the lists and arrays stay in step.
         options = self._options.claim(len(about))
         options["about"], options["hashes"], options["features"] = about, option_hashes, features
+        options["is_as_typed"] = is_as_typed
         self._rows.claim(len(rows))[:] = rows
         self._vectors.claim(len(rows))[:] = vectors
-        self.tokens += tokens
+        self._tokens += map(tuple, tokens)
         self.option_texts += texts
 
 

@@ -21,6 +21,8 @@ class Signal(IntFlag):
     NUMBER = auto()
     # A rule or the dictionary has decided it, and the model is not asked.
     FIXED = auto()
+    # `mi` or `te`: the word before it, and not the writer's care, tells whether it is right.
+    PARTICLE = auto()
     # These may be part of a phrase, which `phrases.py` looks for.
     LISTED = auto()
     LONE_LETTER = auto()

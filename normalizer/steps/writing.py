@@ -5,15 +5,17 @@ from rapidfuzz.distance import Levenshtein
 from ..bundle.lexicon import Lexicon, Trait
 from ..result import Case
 from ..text import turkish
-from ..text.capital_i import likelier_form
+from ..text.capital_i import likelier_form, with_foreign_i
 from ..text.orthography import restore_marks
 from ..text.shapes import Shape, shape_of
 from ..text.tokenizer import before_apostrophe
+from .alternatives import NAME_CHANCE
 from .tokens import Signal, Token
 
 _HAS_MARKS, _FIXED, _DOUBTFUL_I = int(Signal.HAS_MARKS), int(Signal.FIXED), int(Signal.DOUBTFUL_I)
 _LOWER, _TITLE, _UPPER, _MIXED = map(int, Shape)
 _FOREIGN, _TURKISH = int(Trait.FOREIGN), int(Trait.VALID | Trait.STANDARD)
+_ALSO_FOREIGN, _VALID = int(Trait.FOREIGN | Trait.SHARED), int(Trait.VALID)
 
 
 class Writer:
@@ -23,33 +25,43 @@ class Writer:
     def write(self, token: Token, text: str, shape: int) -> str:
         if token.signals & _FIXED:
             return self._write_fixed(token, text, shape)
-        word = text
+        plain_stem = text.partition(" ")[0].partition("'")[0]
+        meant = with_foreign_i(plain_stem, self._is_turkish, self._is_foreign) if "ı" in plain_stem else plain_stem
+        is_dotted, plain_stem = meant != plain_stem, meant
+        word = text = plain_stem + text[len(plain_stem) :]
         if token.signals & _HAS_MARKS:
             text = restore_marks(token.typed, text)
         if self._case == "keep":
             return token.typed if word == token.form else _cased_like(token.typed, text)
         if shape == _LOWER:
             return text
-        plain_stem = word.partition(" ")[0].partition("'")[0]
         stem, rest = text[: len(plain_stem)], text[len(plain_stem) :]
         if not token.typed.islower():
             typed_stem = before_apostrophe(token.typed)
-            if shape == shape_of(typed_stem) and self._spells(token, typed_stem, plain_stem):
+            if shape == shape_of(typed_stem) and self._spells(token, typed_stem, plain_stem, is_dotted):
                 return typed_stem + rest
         odd = self._lexicon.spellings.odd.get(plain_stem)
         if odd and (shape_of(odd) in (shape, _MIXED) or shape == _MIXED):
             return odd + rest
         count = len(stem) if shape == _UPPER else 1
-        is_foreign = "i" in stem[:count] and self._lexicon.describe(plain_stem).traits & _FOREIGN
+        is_foreign = is_dotted or ("i" in stem[:count] and self._lexicon.describe(plain_stem).traits & _FOREIGN)
         return (stem[:count].upper() if is_foreign else turkish.upper(stem[:count])) + stem[count:] + rest
 
-    def _spells(self, token: Token, typed: str, stem: str) -> bool:
+    def _is_turkish(self, word: str) -> bool:
+        """Only a word that mostly has capitals can have got its `ı` from one."""
+        about = self._lexicon.describe(word)
+        return about.capital < NAME_CHANCE or bool(about.traits & _VALID)
+
+    def _is_foreign(self, word: str) -> bool:
+        return bool(self._lexicon.describe(word).traits & _ALSO_FOREIGN)
+
+    def _spells(self, token: Token, typed: str, stem: str, is_foreign: bool) -> bool:
         """Whether the writer's own letters are this stem. Only a Turkish word has its `I` dotted, and no acronym."""
         if not token.signals & _DOUBTFUL_I:
             return token.form.partition("'")[0] == stem
         if likelier_form(typed, stem.__eq__) != stem:
             return False
-        if len(typed) > 1 and typed.isupper():
+        if is_foreign or (len(typed) > 1 and typed.isupper()):
             return True
         traits = self._lexicon.describe(stem).traits
         usual = self._lexicon.spellings.odd.get(stem, "")

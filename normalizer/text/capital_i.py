@@ -25,6 +25,12 @@ def likelier_form(typed: str, count_of: Callable[[str], float]) -> str:
     return dotless
 
 
+def with_foreign_i(word: str, is_turkish: Callable[[str], bool], is_foreign: Callable[[str], bool]) -> str:
+    """Turkish sites lower `IBM` to `ıbm` so often that counts cannot tell. The word's language can."""
+    dotted = word.replace("ı", "i")
+    return dotted if dotted != word and dotted.isascii() and is_foreign(dotted) and not is_turkish(word) else word
+
+
 def lookup_form(typed: str, count_of: Callable[[str], float]) -> str:
     """The form whose candidates the word gets. An ASCII form has every reading among them, so it loses none."""
     if is_in_doubt(typed) and (dotted := dotted_form(typed)).isascii():

@@ -29,7 +29,7 @@ def load(normalizer, tmp_path):
         ("Bunu TRENDYOL'DAN aldim", "Bunu Trendyol'dan aldım"),
         ("Bu ABD'nin, o amerikanin", "Bu ABD'nin, o ABD'nin"),
         ("Bu Zorbitel, o zorbitelden", "Bu Zorbitel, o Zorbitel'den"),
-        ("Gel dr. bey, dr.x", "Gel doktor bey, Dr.x"),
+        ("Bugun dr. geldi, Dr.x gelmedi", "Bugün doktor geldi, Dr.x gelmedi"),
         ("Sunu alin, hg", "Şunu alın, hoş geldin, dostum"),
         ("Millet akın etti", "Millet akın etti"),
         ("Hattı turkcell den aldim", "Hattı Turkcell'den aldım"),

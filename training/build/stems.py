@@ -9,6 +9,7 @@ from functools import reduce
 from operator import or_
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ...normalizer.bundle.morphology import LONGEST_STEM, Morphology
 from ...normalizer.bundle.pieces import Piece, Pieces
@@ -114,7 +115,7 @@ def _share_out(words: list[str], morphology: Morphology) -> tuple[dict[_Key, flo
         for stem, (chain, part) in _analyses(word, morphology)
     ]
     owners, stems, chains = np.array(rows, np.intp).reshape(-1, 3).T
-    shares = np.ones(len(rows))
+    shares: NDArray[np.floating] = np.ones(len(rows))
     for _ in range(_ROUNDS):
         shares /= np.bincount(owners, shares)[owners]
         stem_counts, chain_counts = np.bincount(stems, shares), np.bincount(chains, shares)

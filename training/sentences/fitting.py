@@ -84,7 +84,7 @@ class Networks(nn.Module):
 def _adagrad(weights: Tensor, squares: Tensor, rate: float) -> None:
     """Torch's own keeps a sum for every weight, and takes longer than the rest of a step."""
     if weights.grad is not None:
-        rows, places = weights.grad._indices()[0].unique(return_inverse=True)
+        rows, places = torch.unique(weights.grad._indices()[0], return_inverse=True)
         slopes = torch.zeros(len(rows), weights.shape[1]).index_add_(0, places, weights.grad._values())
         squares[rows] = sums = squares[rows] + slopes.square().mean(1)
         weights.index_add_(0, rows, slopes * (-rate * sums.rsqrt()).unsqueeze(1))

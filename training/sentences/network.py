@@ -102,4 +102,5 @@ class Judge(nn.Module):
         judged = functional.relu(functional.embedding(owners, self.context(hidden)) + self.features(features))
         fits = functional.embedding(owners, self.query(hidden)) * self.parts(option_hashes).sum(1)
         scores: Tensor = self.output(judged) + self.direct(features) + self.fit(fits)
-        return scores + self.pairs(pairs).sum(1) @ self.pair_uses
+        of_pairs: Tensor = self.pairs(pairs).sum(1) @ self.pair_uses
+        return scores + of_pairs

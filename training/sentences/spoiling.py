@@ -34,7 +34,7 @@ class Spoiler:
 
     def spoil(self, words: Sequence[Word], writer: Writer) -> Passage:
         chance, roll = self._noise.chance, self._roll
-        text, answers, index = "", {}, 0
+        text, answers, index = "", dict[int, Answer](), 0
         if writer.is_chatty and chance.choice([True, False]):
             text = chance.choice(_CHATTER_BEFORE)
         while index < len(words):

@@ -98,7 +98,7 @@ class WordReader:
         return [Word(text, dotted_form(text), shape_of(text), after_space=True, is_foreign=True) for text in texts]
 
     def _read_chunk(self, chunk: str, trust: Trust) -> list[Word]:
-        words = []
+        words: list[Word] = []
         for kind, text in tokenizer.tokenize_chunk(chunk):
             form = likelier_form(text, self._lexicon.standard_count) if kind == tokenizer.WORD else ""
             if not form or not self._is_right(text, form, trust):
