@@ -17,7 +17,8 @@ _COMMANDS_BY_MODULE = {
     ".kafka_commands": ("worker", "demo", "replay"),
     ".text_commands": ("normalize", "explain"),
     ".report.command": ("report",),
-    ".model_commands": ("evaluate", "train", "learn"),
+    ".model_commands": ("evaluate", "train"),
+    ".learn_command": ("learn",),
 }
 _OBJECTS_PER_COLLECTION = 50_000
 
@@ -39,7 +40,7 @@ class _Commands(TyperGroup):
 def main() -> None:
     """Run the command that the arguments name."""
     command = sys.argv[1] if len(sys.argv) > 1 else None
-    if command not in {"train", "learn"}:
+    if command != "train":
         # Normalizing multiplies no large matrices, and numpy's idle threads would spin on every core at start-up.
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # A batch makes many objects and no cycles, and the collector would spend a sixth of its time to learn that.

@@ -1,4 +1,4 @@
-"""`durula` itself, `explain` and `evaluate`, and the commands that need the train extra, without it."""
+"""`durula` itself, `explain` and `evaluate`, and `train` without its extra."""
 
 import json
 import subprocess
@@ -81,10 +81,8 @@ def test_evaluate_lists_the_methods_when_one_is_misspelled(durula, tmp_path):
     assert all(name in done.stderr for name in ("magic", *METHODS))
 
 
-@pytest.mark.parametrize(
-    "arguments", [["learn", "gold"], ["train", "--corpus", ".", "--gold", "gold", "--dev", "gold", "--out", "bundle"]]
-)
-def test_a_missing_train_extra_is_named(tmp_path, arguments):
+def test_a_missing_train_extra_is_named(tmp_path):
+    arguments = ["train", "--corpus", ".", "--gold", "gold", "--dev", "gold", "--out", "bundle"]
     (tmp_path / "gold").write_text(GOLD, encoding="utf-8")
     extra = ["akana", "gensim", "lightgbm", "numba", "onnx", "scipy", "torch", "wordfreq"]
     # Python refuses to import a name that is None in `sys.modules`, whether or not it is installed.
