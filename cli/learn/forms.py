@@ -15,13 +15,17 @@ from .posts import Posts
 
 MAX_FORMS = 2000
 FEWEST_WRITERS = 3
+# The share of its uses that must look like a name's, for a form that is also a word.
+NAME_SHARE_OF_A_WORD = 0.25
 
 # A form that the model has met this often needs more uses, since some of its million forms are frequent by chance.
 _FAMILIAR = 6
 _FEWEST_FAMILIAR_USES = 10
 # A new form has this many times the uses that the model expects. Posts of any kind favour some well-known words
-# that much, so it also has this share of the uses that the model has met.
-_TIMES_EXPECTED, _SHARE_OF_MET = 10, 0.25
+# that much, so it also has this share of the uses that the model has met, or less if it has become a name.
+_TIMES_EXPECTED, _SHARE_OF_MET, _SHARE_OF_MET_FOR_A_NAME = 10, 0.25, 0.05
+# In percent.
+_SELDOM_CAPITAL = 20
 _SHORTEST_FORM, _SHORTEST_STEM, _LONGEST_SUFFIX = 2, 3, 4
 # With the last letter of the stem, which decides the buffer letter.
 _CASE_SUFFIX = re.compile("[^aeiou](?:[aeiu]|[iu]n|l[ae])|[aeiou](?:y[aeiu]|n[iu]n|yl[ae])|.[dt][ae](?:n|ki)?")
@@ -57,9 +61,12 @@ def new_forms(posts: Posts, lexicon: Lexicon, min_count: int) -> list[NewForm]:
         is_familiar = met >= _FAMILIAR
         if is_familiar and uses[word] < _FEWEST_FAMILIAR_USES:
             continue
-        if is_turkish_form(word) and uses[word] >= max(_TIMES_EXPECTED * scale, _SHARE_OF_MET) * met:
-            marked = as_name[word] + own - uses[word]
-            is_word = bool(known.traits & (Trait.STANDARD | Trait.VALID))
+        marked = as_name[word] + own - uses[word]
+        became_a_name = known.capital < _SELDOM_CAPITAL and marked >= NAME_SHARE_OF_A_WORD * own
+        fewest_uses = met * max(_TIMES_EXPECTED * scale, _SHARE_OF_MET_FOR_A_NAME if became_a_name else _SHARE_OF_MET)
+        if is_turkish_form(word) and uses[word] >= fewest_uses:
+            is_kept = lexicon.best(word).text == word
+            is_word = bool(known.traits & Trait.STANDARD or (known.traits & Trait.VALID and is_kept))
             is_foreign = bool(known.traits & (Trait.FOREIGN | Trait.SHARED | Trait.NEIGHBOURING))
             found.append(NewForm(word, count, own, marked, is_word, is_familiar, is_foreign))
     return sorted(found, key=lambda form: (-form.count, form.text))[:MAX_FORMS]

@@ -13,7 +13,7 @@ from ...normalizer.text.orthography import MAX_FORM_LENGTH
 from .posts import Posts
 
 _PLACES_IN_ALL = 1_000_000
-_PLACES_OF_A_FORM, _PLACES_OF_A_WORD, _PLACES_OF_ANY_WORD = 100, 1000, 100_000
+_POSTS_OF_A_FORM, _PLACES_OF_A_WORD, _PLACES_OF_ANY_WORD = 100, 1000, 100_000
 _EXAMPLES, _EXAMPLE_LENGTH = 8, 200
 _CHUNKS_CACHED = 50_000
 _EDGE = "<edge>"
@@ -38,13 +38,15 @@ class Place(NamedTuple):
 class Sightings:
     """How and where one new form was written, at most once for a post."""
 
+    posts: int = 0
     places: set[Place] = field(default_factory=set)
     spellings: Counter[str] = field(default_factory=Counter)
     examples: list[str] = field(default_factory=list)
 
     def add(self, place: Place, typed: str, post: str) -> None:
-        if place in self.places or len(self.places) >= _PLACES_OF_A_FORM:
+        if self.posts >= _POSTS_OF_A_FORM:
             return
+        self.posts += 1
         self.places.add(place)
         self.spellings[typed] += 1
         if len(self.examples) < _EXAMPLES:

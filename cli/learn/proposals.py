@@ -10,25 +10,25 @@ from typing import NamedTuple
 from ...normalizer import Normalizer
 from ...normalizer.text import turkish
 from ...normalizer.text.negation import flips_negation
-from .forms import FEWEST_WRITERS, NewForm, new_forms
+from .forms import FEWEST_WRITERS, NAME_SHARE_OF_A_WORD, NewForm, new_forms
 from .places import Places
 from .posts import Posts
 from .resemblance import StandardWords, distance
 
-# The share of a form's uses that must look like a name's: for a form that is no word, for one that is, and as a
-# multiple of that share for a word that it may stand for.
-_NAME_SHARE, _NAME_SHARE_OF_A_WORD, _TIMES_THE_WORDS_SHARE = 0.12, 0.25, 2
+# The share of a form's uses that must look like a name's, plus a multiple of that share for a word that it fits.
+_NAME_SHARE, _TIMES_THE_WORDS_SHARE = 0.12, 2
 _FEWEST_NAME_USES = 2
 # In percent.
 _MOSTLY_CAPITAL = 50
-# With this many places, a form that fits no word is a word of its own.
-_MANY_PLACES = 15
+# In this many posts, a form that fits no word is a word of its own.
+_MANY_POSTS = 15
 _SUFFIX_APART = re.compile("[dt][ae](?:n|ki)|n[iu]n|y[eiu]|yl[ae]")
 
 # A reading's score is in nats. A use counts for less as there are more, since uses are not independent.
 _PER_DISTANCE, _PER_LOG_COUNT, _PER_MODEL_CHANCE = 4.0, 0.5, 3.0
 _GOOD_FIT, _BAD_FIT, _CLEAR_LEAD = 1.0, -1.0, 0.5
 _MODEL_IS_SURE = 0.5
+_POSTS_TO_OVERRULE = 5
 # The model knows abbreviations that are far from their words.
 _FARTHEST_MENDED = 1.5
 _READINGS_WEIGHED = 12
@@ -89,9 +89,11 @@ def _readings(
     mended = [text for text in chances if text != form.text and all(map(lexicon.is_word, text.split() or [""]))]
     readings = []
     costs = standard.like(form.text) | {text: min(_FARTHEST_MENDED, distance(form.text, text)) for text in mended}
+    # Losing a suffix or a `de` would lose meaning.
+    stems = {stem for stem, suffix in lexicon.morphology.name_splits(form.text) if len(suffix) > 1}
     for word, cost in costs.items():
         count, chance = min(map(lexicon.standard_count, word.split())), chances.get(word, 0.0)
-        if not flips_negation(form.text, word):
+        if word not in stems and not flips_negation(form.text, word):
             score = _PER_LOG_COUNT * math.log1p(count) + _PER_MODEL_CHANCE * chance - _PER_DISTANCE * cost
             readings.append(_Reading(score, word, chance))
     return sorted(readings, reverse=True)[:_READINGS_WEIGHED]
@@ -114,7 +116,7 @@ class _Judge:
             return None
         elif word := self._stands_for(form, ranked):
             written, replacement = form.text, word
-        elif len(seen.places) >= _MANY_PLACES and not form.is_familiar and self._fits_nothing(ranked):
+        elif seen.posts >= _MANY_POSTS and self._fits_nothing(ranked):
             written = replacement = form.text
         else:
             return None
@@ -133,7 +135,7 @@ class _Judge:
 
     def _is_name(self, form: NewForm, word: str | None) -> bool:
         """Whether it has capitals and suffixes, and more of them than the `word` that it fits would have had."""
-        least = _NAME_SHARE_OF_A_WORD if form.is_word or form.is_familiar else _NAME_SHARE
+        least = NAME_SHARE_OF_A_WORD if form.is_word or form.is_familiar else _NAME_SHARE
         if word and (first := word.split()[0]) in self._words.uses:
             least += _TIMES_THE_WORDS_SHARE * self._words.uses_as_name[first] / self._words.uses[first]
         return self._name_uses(form) >= max(_FEWEST_NAME_USES, least * form.uses)
@@ -155,7 +157,7 @@ class _Judge:
         if " " in best.word and turkish.fold(best.word) == turkish.fold(form.text):
             return None
         is_seconded = best.chance >= _MODEL_IS_SURE
-        if form.is_word and not is_seconded:
+        if not is_seconded and (form.is_word or self._places.sightings[form.text].posts < _POSTS_TO_OVERRULE):
             return None
         return best.word if best.fit >= _GOOD_FIT or (is_seconded and best.fit > _BAD_FIT) else None
 

@@ -76,8 +76,8 @@ def test_copies_of_one_post_prove_nothing(lines):
 
 
 def test_min_count(lines):
-    assert lines(SLANG[:4]) == {}
-    assert lines(SLANG[:4], min_count=4) == {"blgsyaar": "bilgisayar"}
+    assert lines(SLANG, min_count=len(SLANG) + 1) == {}
+    assert lines(SLANG, min_count=len(SLANG)) == {"blgsyaar": "bilgisayar"}
 
 
 def test_the_habits_of_slang_are_nearer_than_other_changes():
