@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from ..arrays import Indices, has
-from ..bundle.lexicon import Trait
+from ..arrays import Indices, best_in_each, has
+from ..bundle.lexicon import COST_STEP, Trait
 from ..candidate import Kind
 from ..text.shapes import Shape
 from .batch import Reading
@@ -23,16 +23,21 @@ class Caution:
     # `got` as `göt`.
     making_obscenity: float = 1.5
     # Any change to a real word or a name, where the rest of the post has no sign of haste.
-    changing_careful_text: float = 2.5
-    respacing_careful_text: float = 1.0
-    recasing_careful_text: float = 2.0
+    changing_careful_text: float = 3.0
+    respacing_careful_text: float = 1.5
+    recasing_careful_text: float = 3.0
     # A word of another language, or a name's suffix on one.
     changing_foreign_word: float = 1.0
     # These are for a capital inside a sentence, unless the post is careless with capitals: `Şok marketten`.
-    respelling_name: float = 1.0
+    respelling_name: float = 0.7
     lowering_name: float = 2.0
     # The same, beside those, for a listed brand, ticker or acronym: `SISE`, `VAR`, `Getir`.
     changing_listed_name: float = 5.0
+    # `Sayın Bakanım` for `sayın bakanım`. News capitalizes such words far more than posts need.
+    capitalizing_common_word: float = 0.3
+    # This is no price but a share: of a respelling's own cost. The sentence model has met slang mostly as made-up
+    # slips, and the word's ranker has met it as it is typed.
+    share_of_prior: float = 1.0
 
 
 CAUTION = Caution()
@@ -51,7 +56,8 @@ _SIGNS_OF_HABITS = np.array([[habit in sign for sign in _SIGNS] for habit in Hab
 # A post is careless with capitals from this many needless ones on, if it is hasty too or they are this share of it.
 _NEEDLESS_CAPITALS, _NEEDLESS_SHARE = 2, 0.4
 _LIKELY_NAME = 50
-_LOWER, _TITLE = int(Shape.LOWER), int(Shape.TITLE)
+_LOWER, _TITLE, _UPPER, _ = map(int, Shape)
+_IS_RESPELLING = np.isin(list(Kind), [Kind.UNSTRETCH, Kind.EXPAND, Kind.RESPELL, Kind.SPLIT])
 
 
 class Stakes:
@@ -72,7 +78,15 @@ class Stakes:
         # `GALATASARAY` is a listed name too, but one that is shouted.
         self._has_listed_case = self._is_listed & ((own["capital"] < _LIKELY_NAME) | has(traits, Trait.ACRONYM))
 
-        looks_right = has(traits, Trait.STANDARD | Trait.VALID) | (shapes != _LOWER)
+        is_word = has(traits, Trait.STANDARD | Trait.VALID)
+        self._has_listed_case |= believes_capitals & (shapes == _UPPER) & has(traits, Trait.UNKNOWN) & ~is_word
+        self._is_common = has(reading.tokens["traits"][asked], Trait.VALID) & (shapes == _LOWER) & ~is_first
+        costs = questions.options["cost"]
+        likeliest = questions.options.take(best_in_each(~costs, questions.first_options, questions.inputs.owners))
+        self._least_costs = likeliest["cost"]
+        self._is_noise = ~is_word & _IS_RESPELLING[likeliest["kind"]]
+
+        looks_right = is_word | (shapes != _LOWER)
         self._is_careful = (
             (haste == 0) & believes_capitals & looks_right & ~has(reading.signals[asked], Signal.PARTICLE)
         )
@@ -95,12 +109,19 @@ class Stakes:
         costs += of_common_word[owners] * (options["capital"] < _LIKELY_NAME)
         costs += CAUTION.flipping_negation * options["flips_negation"]
         costs += CAUTION.making_obscenity * has(options["traits"] & ~self._typed_traits[owners], Trait.OBSCENE)
-        of_changes: NDArray[np.float32] = (costs * ~self._questions.is_as_typed).astype(np.float32)
-        return of_changes
+        costs *= ~self._questions.is_as_typed
+        costs += (
+            CAUTION.share_of_prior * self._is_noise[owners] * (options["cost"] - self._least_costs[owners]) * COST_STEP
+        )
+        in_nats: NDArray[np.float32] = costs.astype(np.float32)
+        return in_nats
 
     def lowering_costs(self) -> NDArray[np.float64]:
-        """For each question, of lower case."""
-        return self._is_name * np.float64(CAUTION.lowering_name)
+        """For each question, of lower case beside the other shapes."""
+        costs: NDArray[np.float64] = (
+            CAUTION.lowering_name * self._is_name - CAUTION.capitalizing_common_word * self._is_common
+        )
+        return costs
 
     def recasing_costs(self, chosen: Indices) -> NDArray[np.float64]:
         """For each question, of any shape but the writer's."""

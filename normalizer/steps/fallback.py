@@ -54,9 +54,10 @@ class Proposer:
         """Key-mashing, or a valid word that has lost neither its Turkish letters nor a space."""
         if len(form) >= _SHORTEST_LAUGHTER and _LAUGHTER.search(turkish.unstretch(form)):
             return True
-        return (
-            not form.isascii() and not form.endswith(_CLITIC_ENDINGS) and self._lexicon.morphology.stem_length(form) > 0
-        )
+        if form.isascii() or form.endswith(_CLITIC_ENDINGS) or not self._lexicon.morphology.stem_length(form):
+            return False
+        # `bolüm` parses too, but the lexicon has a word for its letters.
+        return self._lexicon.find(plain := turkish.fold(form)) is None or self._lexicon.best(plain).text == form
 
     def describe(self, forms: Sequence[str]) -> dict[str, tuple[list[Candidate], list[Row]]]:
         """The candidates of each form, and a row for each. Where the seq2seq is sure, there is one, and no row."""
@@ -88,7 +89,9 @@ class Proposer:
             evidence.sources |= source
             return evidence
 
-        near = dict.fromkeys([turkish.unstretch(short), short], _REPLACEMENT) | dict.fromkeys(readings.scores, _SEQ2SEQ)
+        near = dict.fromkeys([turkish.unstretch(short), short, turkish.fold(short)], _REPLACEMENT) | dict.fromkeys(
+            readings.scores, _SEQ2SEQ
+        )
         near.pop(form, None)
         for text, source in near.items():
             if source == _SEQ2SEQ:

@@ -57,14 +57,15 @@ class Writer:
 
     def _spells(self, token: Token, typed: str, stem: str, is_foreign: bool) -> bool:
         """Whether the writer's own letters are this stem. Only a Turkish word has its `I` dotted, and no acronym."""
+        usual = self._lexicon.spellings.odd.get(stem, "")
         if not token.signals & _DOUBTFUL_I:
-            return token.form.partition("'")[0] == stem
+            # `İnstagram` has a dot too many.
+            return token.form.partition("'")[0] == stem and not ("İ" in typed and "I" in usual)
         if likelier_form(typed, stem.__eq__) != stem:
             return False
         if is_foreign or (len(typed) > 1 and typed.isupper()):
             return True
         traits = self._lexicon.describe(stem).traits
-        usual = self._lexicon.spellings.odd.get(stem, "")
         return "ı" in stem or "I" in usual or bool(traits & _FOREIGN) or not traits & _TURKISH
 
     def _write_fixed(self, token: Token, text: str, shape: int) -> str:

@@ -79,17 +79,6 @@ class _ChunkIds(dict[str, list[int]]):
         return Corpus(list(self.surface_ids), [_without_repeated_breaks(stream) for stream in streams], held_out)
 
 
-def read_posts(posts: Iterable[str]) -> tuple[Corpus, dict[str, str]]:
-    """A corpus of these posts alone, and the first post that each word is in."""
-    chunk_ids = _ChunkIds()
-    streams = [array("i", [BREAK]) for _ in REGISTERS]
-    first_posts = [""] * len(MARKERS)
-    for post in posts:
-        chunk_ids.extend(streams[TURKISH_KEYS], post)
-        first_posts += [post] * (len(chunk_ids.surface_ids) - len(first_posts))
-    return chunk_ids.corpus(streams, {}), dict(zip(chunk_ids.surface_ids, first_posts, strict=True))
-
-
 def register_of(path: Path) -> int:
     default = EDITED if path.parent.name == "clean" else TURKISH_KEYS
     return _REGISTER_OF_PREFIX.get(source_name(path).partition("_")[0], default)
