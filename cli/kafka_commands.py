@@ -1,4 +1,4 @@
-"""The commands that talk to Kafka."""
+"""The commands that talk to Kafka, and the HTTP server that shares the worker's parts."""
 
 import asyncio
 from pathlib import Path
@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from ..worker.settings import KafkaSettings, ModelSettings, WorkerSettings, read_settings
+from ..worker.settings import KafkaSettings, ModelSettings, ServeSettings, WorkerSettings, read_settings
 from .exits import one_line_errors
 from .flags import GroupedHelp, with_flags
 from .options import EncodingOption
@@ -58,3 +58,17 @@ def replay(**flags: object) -> None:
         outcomes = asyncio.run(replay(settings))
     for outcome, count in outcomes.items():
         typer.echo(f"{count} {outcome}")
+
+
+@app.command(cls=GroupedHelp)
+@with_flags(ServeSettings)
+def serve(**flags: object) -> None:
+    """Normalize posts and search queries over HTTP, until SIGTERM or Ctrl-C.
+
+    POST /normalize takes {"text": "..."} or {"texts": [...]}, and GET /openapi.json describes it.
+    """
+    with one_line_errors():
+        settings = read_settings(ServeSettings, flags)
+        from ..worker.serve.server import run_server
+
+        run_server(settings)

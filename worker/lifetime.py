@@ -11,7 +11,7 @@ from aiokafka.errors import InvalidSessionTimeoutError, KafkaError
 
 from ..normalizer import DurulaError, Normalizer
 from .monitoring.logs import configure_logs, describe
-from .settings import PREFIX, ModelSettings, ServiceSettings, WorkerSettings, variable_of
+from .settings import PREFIX, ModelSettings, ServeSettings, ServiceSettings, WorkerSettings, variable_of
 from .stop_signal import StopSignal
 
 log = logging.getLogger(__name__)
@@ -39,7 +39,7 @@ def run_to_the_end(settings: ServiceSettings, build: Callable[[], Runnable]) -> 
         service = build()
         # All that lives this long lives for good, so the collector need not look at it again.
         gc.freeze()
-        known = set(map(variable_of, WorkerSettings.model_fields | type(settings).model_fields))
+        known = set(map(variable_of, WorkerSettings.model_fields | ServeSettings.model_fields))
         if unknown := sorted(name for name in os.environ if name.startswith(PREFIX) and name not in known):
             log.warning("These variables are not settings, and are ignored: %s", ", ".join(unknown))
         # A normal exit would wait for Faust's thread and aiokafka's tasks, and they for a broker that may be gone.

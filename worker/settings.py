@@ -140,6 +140,13 @@ class ServiceSettings(ModelSettings, LogSettings):
     offsets: Offsets = _records("code-points", "What the offsets of edits count. Java and JavaScript need utf-16.")
 
 
+class ServeSettings(ServiceSettings):
+    """All that `durula serve` can be told."""
+
+    host: str = _address("127.0.0.1", "Address to listen on. There is no login.")
+    port: int = _address(8080, "Its port. With 0, a free one is taken and logged.", ge=0, le=65535)
+
+
 class KafkaSettings(LogSettings):
     """How Kafka is reached and written to."""
 

@@ -99,13 +99,13 @@ class Worker:
 
 
 class WorkerProcess(Worker):
-    """`durula worker`, for what needs a process: signals, memory, and the way it ends."""
+    """`durula worker` or `durula serve`, for what needs a process: signals, memory, and the way it ends."""
 
-    def __init__(self, settings, folder, command=DURULA):
+    def __init__(self, settings, folder, command=DURULA, name="worker"):
         self._log_path = folder / f"worker-{uuid.uuid4().hex[:8]}.log"
         with self._log_path.open("wb") as log:
             self.process = subprocess.Popen(
-                [*command, "worker"], env=environment(settings), cwd=folder, stdout=log, stderr=log
+                [*command, name], env=environment(settings), cwd=folder, stdout=log, stderr=log
             )
 
     @property

@@ -6,6 +6,7 @@ import socket
 import threading
 import time
 from collections.abc import Callable, Iterable
+from http import HTTPStatus
 from socketserver import ThreadingMixIn
 from wsgiref.simple_server import WSGIRequestHandler, WSGIServer
 from wsgiref.types import StartResponse, WSGIEnvironment
@@ -26,6 +27,7 @@ class Health:
     def __init__(self, now: float, why_unready: Callable[[], str | None]) -> None:
         self._loop_ran_at = now
         self.why_unready = why_unready
+        self.checks = {"/healthz": self.why_unhealthy, "/readyz": why_unready}
 
     async def keep_beating(self) -> None:
         while True:
@@ -34,6 +36,12 @@ class Health:
 
     def why_unhealthy(self) -> str | None:
         return "the event loop has stalled" if time.monotonic() - self._loop_ran_at > _LOOP_STALLED_SECONDS else None
+
+    def answer(self, path: str) -> tuple[HTTPStatus, str]:
+        if path not in self.checks:
+            return HTTPStatus.NOT_FOUND, "try /metrics, /healthz or /readyz\n"
+        problem = self.checks[path]()
+        return HTTPStatus.SERVICE_UNAVAILABLE if problem else HTTPStatus.OK, f"{problem or 'ok'}\n"
 
 
 class _Handler(WSGIRequestHandler):
@@ -57,20 +65,14 @@ class _Server(ThreadingMixIn, WSGIServer):
 def serve_http(host: str, port: int, health: Health, metrics: Metrics) -> WSGIServer:
     metrics.ready.set_function(lambda: health.why_unready() is None)
     serve_metrics = make_wsgi_app(metrics.registry)
-    checks = {"/healthz": health.why_unhealthy, "/readyz": health.why_unready}
 
     def respond(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
         path = environ["PATH_INFO"]
         if path == "/metrics":
             return list(serve_metrics(environ, start_response))
-        if path not in checks:
-            status, text = "404 Not Found", "try /metrics, /healthz or /readyz"
-        elif problem := checks[path]():
-            status, text = "503 Service Unavailable", problem
-        else:
-            status, text = "200 OK", "ok"
-        start_response(status, [("Content-Type", "text/plain")])
-        return [f"{text}\n".encode()]
+        status, text = health.answer(path)
+        start_response(f"{status.value} {status.phrase}", [("Content-Type", "text/plain")])
+        return [text.encode()]
 
     try:
         server = _Server(host, port)

@@ -1,0 +1,1 @@
+"""`durula serve`: the normalizer over HTTP."""
