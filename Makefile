@@ -51,6 +51,7 @@ bench: $(VENV)/.installed-bench $(ZEMBEREK_VENV)/.installed kafka-jars ## Time D
 
 accuracy: $(VENV)/.installed-bench $(ZEMBEREK_VENV)/.installed ## Score Durula beside its peers
 	$(BIN)/python -m benchmarks.accuracy $(PEERS)
+	$(BIN)/python -m benchmarks.sentences
 
 $(VENV)/.installed: pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Durula needs Python 3.11 or later: make PYTHON=python3.11")'

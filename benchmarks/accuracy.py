@@ -73,20 +73,30 @@ def print_thresholds(folder):
 
 
 def print_calibration(folder):
-    """Of the spelling edits in each band of confidence, the share that the gold agrees with."""
-    normalizer, verdicts = Normalizer.load(case="lower"), []
-    for post in read_gold(folder / TEST2019) + read_gold(folder / TWEETS):
-        edits = {edit.original: edit for edit in normalizer.normalize(raw_text(post)).edits if edit.method != "case"}
-        verdicts += [
-            (edit.confidence, score([[unit]], [edit.replacement])["caseless"]["accuracy"] == 100)
-            for unit in post
-            if (edit := edits.get(" ".join(unit.raw)))
-        ]
+    """Of the edits in each band of confidence, the share that the gold agrees with. Only Test2019 has cased gold."""
+    spelling = _verdicts(
+        Normalizer.load(case="keep"), read_gold(folder / TEST2019) + read_gold(folder / TWEETS), "caseless"
+    )
+    case = _verdicts(Normalizer.load(), read_gold(folder / TEST2019), "cased")
+    kinds = [each for each in spelling if each[0].method != "case"], [each for each in case if each[0].method == "case"]
     rows = []
     for low, high in zip(_BINS, (*_BINS[1:], 1.001), strict=True):
-        if band := [right for confidence, right in verdicts if low <= confidence < high]:
-            rows.append([f"{low} to {high:.2g}", len(band), f"{sum(band) / len(band):.0%}"])
-    print_markdown(["Confidence", "Edits", "Right"], rows)
+        bands = [[right for edit, right in verdicts if low <= edit.confidence < high] for verdicts in kinds]
+        cells = [f"{sum(band) / len(band):.0%} of {len(band)}" if band else "-" for band in bands]
+        rows.append([f"{low} to {high:.2g}", *cells])
+    print_markdown(["Confidence", "Spelling edits right", "Edits of case right"], rows)
+
+
+def _verdicts(normalizer, posts, scored):
+    verdicts = []
+    for post in posts:
+        edits, start = {(edit.start, edit.end): edit for edit in normalizer.normalize(raw_text(post)).edits}, 0
+        for unit in post:
+            end = start + len(" ".join(unit.raw))
+            if edit := edits.get((start, end)):
+                verdicts.append((edit, score([[unit]], [edit.replacement])[scored]["accuracy"] == 100))
+            start = end + 1
+    return verdicts
 
 
 def main():

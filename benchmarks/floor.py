@@ -3,26 +3,30 @@
 python -m benchmarks.floor FOLDER    the folder that has gold/, cases.tsv and tools/score.py
 """
 
-import csv
 import json
 import shlex
 import subprocess
 import sys
 from pathlib import Path
 
+from benchmarks import sentences
 from benchmarks.accuracy import CLEAN, MIXED, TEST2019, TWEETS
+from benchmarks.report import read_posts
 from durula.normalizer import Normalizer
 from durula.normalizer.evaluation import evaluate
 
-# About a point under what the shipped bundle scores: a guard against falling back.
-LEAST_ERR = {(TEST2019, "caseless"): 82.5, (TEST2019, "cased"): 78, (TWEETS, "caseless"): 86}
-MOST_DAMAGE = {(TWEETS, "caseless"): 1.0, (MIXED, "caseless"): 3.0, (CLEAN, "caseless"): 0.25, (CLEAN, "cased"): 0.5}
-LEAST_CASES = 28
+TYPOS = "typos.dev.norm"
+
+# A little worse than what the shipped bundle scores: a guard against falling back.
+LEAST_ERR = {(TEST2019, "caseless"): 82.5, (TEST2019, "cased"): 78, (TWEETS, "caseless"): 86.5, (TYPOS, "caseless"): 72}
+MOST_DAMAGE = {(TWEETS, "caseless"): 0.8, (MIXED, "caseless"): 1.2, (CLEAN, "caseless"): 0.2, (CLEAN, "cased"): 0.25}
+LEAST_CASES = {"released cases": 95, "newer cases": 75, "right forms of the newer cases": 97}
+MOST_WRONG_LETTERS, LEAST_F1 = 9, {"clitics": 90, "capitals": 86}
 
 
 def checks(shared):
     normalizer = Normalizer.load()
-    scores = {name: evaluate(normalizer, shared / "gold" / name) for name in (TEST2019, TWEETS, MIXED, CLEAN)}
+    scores = {name: evaluate(normalizer, shared / "gold" / name) for name in (TEST2019, TWEETS, MIXED, CLEAN, TYPOS)}
     for (name, case), least in LEAST_ERR.items():
         yield (err := scores[name][case]["err"]) >= least, f"{name}, {case}: ERR {err}, at least {least}"
     for (name, case), most in MOST_DAMAGE.items():
@@ -30,10 +34,13 @@ def checks(shared):
             (damage := scores[name][case]["right_damaged"]) <= most,
             f"{name}, {case}: {damage}% damaged, at most {most}",
         )
-    with (shared / "cases.tsv").open(encoding="utf-8", newline="") as file:
-        _, *cases = csv.reader(file, delimiter="\t", quoting=csv.QUOTE_NONE)
-    right = sum(normalizer.normalize(text).text == wanted for _, text, wanted in cases)
-    yield right >= LEAST_CASES, f"{right} of {len(cases)} cases are right, at least {LEAST_CASES}"
+    for (name, least), outcomes in zip(LEAST_CASES.items(), sentences.cases(normalizer, shared), strict=True):
+        yield (share := sentences.share_right(outcomes)) >= least, f"{name}: {share:.1f}% right, at least {least}"
+    restored = sentences.restored(normalizer, shared, read_posts(shared / "gold/edited.dev.txt"))
+    wrong = restored["letters"]["wrong_per_1000"]
+    yield wrong <= MOST_WRONG_LETTERS, f"{wrong} wrong letters per 1,000 words, at most {MOST_WRONG_LETTERS}"
+    for name, least in LEAST_F1.items():
+        yield (f1 := restored[name]["f1"]) >= least, f"{name}: F1 {f1}, at least {least}"
     command = shlex.join([sys.executable, "-m", "durula.cli", "normalize"])
     scorer = [sys.executable, shared / "tools/score.py", shared / "gold" / TEST2019, "--run", command]
     reference = json.loads(subprocess.run(scorer, stdout=subprocess.PIPE, check=True).stdout)

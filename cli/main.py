@@ -14,7 +14,7 @@ from typer.core import TyperGroup
 
 # Only the module of the command that was asked for is imported: Kafka's libraries take longer than a small file does.
 _COMMANDS_BY_MODULE = {
-    ".kafka_commands": ("worker", "demo", "replay"),
+    ".kafka_commands": ("worker", "demo", "replay", "serve"),
     ".text_commands": ("normalize", "explain"),
     ".report.command": ("report",),
     ".model_commands": ("evaluate", "train"),

@@ -13,7 +13,7 @@ from .tokens import Habit, Signal
 _ONLY_INSIDE = np.uint32(Habit.STRAY_CAPITAL | Habit.NAME_WITH_CAPITAL)
 _COLUMN = {habit: column for column, habit in enumerate(Habit)}
 # A post is foreign with over this many foreign words for each Turkish one,
-_FOREIGN_WORDS_PER_TURKISH = 5
+_FOREIGN_WORDS_PER_TURKISH = 3
 # or with under this many Turkish words for each that only a neighbouring language has.
 _TURKISH_WORDS_PER_NEIGHBOURING = 4
 

@@ -1,12 +1,13 @@
 """Harm costs more than a miss, so some changes need stronger evidence than the model's odds alone would ask."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..arrays import Indices, best_in_each, has
-from ..bundle.lexicon import COST_STEP, Trait
+from ..bundle.lexicon import COST_STEP, Trait, cost_of
 from ..candidate import Kind
 from ..text.shapes import Shape
 from .batch import Reading
@@ -56,6 +57,7 @@ _SIGNS_OF_HABITS = np.array([[habit in sign for sign in _SIGNS] for habit in Hab
 # A post is careless with capitals from this many needless ones on, if it is hasty too or they are this share of it.
 _NEEDLESS_CAPITALS, _NEEDLESS_SHARE = 2, 0.4
 _LIKELY_NAME = 50
+_ALL_BUT_SURE = cost_of(math.log(0.95))
 _LOWER, _TITLE, _UPPER, _ = map(int, Shape)
 _IS_RESPELLING = np.isin(list(Kind), [Kind.UNSTRETCH, Kind.EXPAND, Kind.RESPELL, Kind.SPLIT])
 
@@ -103,6 +105,8 @@ class Stakes:
         is_unexpected = self._is_careful[owners] & (
             self._has_turkish_letters[owners] | (kinds != Kind.ADD_LETTERS.value)
         )
+        # Or may not know that `uluslar arası` is one word.
+        is_unexpected &= ~is_spacing | (options["cost"] > _ALL_BUT_SURE)
         costs = is_unexpected * np.where(is_spacing, CAUTION.respacing_careful_text, CAUTION.changing_careful_text)
         costs += CAUTION.changing_foreign_word * self._is_foreign[owners]
         of_common_word = CAUTION.respelling_name * self._is_name + CAUTION.changing_listed_name * self._is_listed

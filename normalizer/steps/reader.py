@@ -46,7 +46,8 @@ class Reader:
         text = " ".join(texts)
         chunks, ids = text.split(" "), self._chunk_ids
         if unread := dict.fromkeys(filterfalse(ids.__contains__, chunks)):
-            self._read_chunks(list(unread))
+            # In order, neighbours share their way through the lexicon.
+            self._read_chunks(sorted(unread))
         self._usage.cache_lookups += len(chunks)
         self._usage.cache_misses += len(unread)
         read = self._chunks.rows.take(np.fromiter(map(ids.__getitem__, chunks), np.intp, len(chunks)))

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..arrays import Growing, Indices, Records, best_in_each, bits, has, starts_of
+from ..arrays import Growing, Indices, Mask, Records, best_in_each, bits, has, starts_of
 from ..bundle.lexicon import COST_STEP, MOST_STEPS, OPTION, Lexicon, Option, Trait, cost_of, count_steps
 from ..candidate import Candidate, Kind
 from ..text.hashing import WHOLE, Hasher, Part
@@ -126,7 +126,7 @@ class Table:
             self._append(tokens, np.concatenate(sizes), np.concatenate(options, dtype=OPTION), list(chain(*texts)))
         return range(first, len(self._tokens))
 
-    def _options_of(self, drafts: Sequence[Draft]) -> tuple[Indices, Records, list[str]]:
+    def _options_of(self, drafts: Sequence[Draft]) -> tuple[Indices, Mask, Records, list[str]]:
         sizes, options, texts = [], list[Option](), []
         for token, candidates in drafts:
             changes = [candidate for candidate in candidates if candidate.text != token.form]
@@ -163,7 +163,13 @@ class Table:
         rows["first_option"], rows["options"], rows["hashes"] = keeps + self._options.size, sizes, hashes
         rows["signals"], rows["shape"] = signals, list(map(shape_of, typed))
         rows["own_traits"], rows["traits"], rows["capital"] = own["traits"], likeliest["traits"], likeliest["capital"]
-        rows["habits"] = np.array(habits, np.uint32) | _habits(rows, likeliest)
+        is_as_typed = about["kind"] == Kind.KEEP.value
+        for index in has(rows["signals"], Signal.DOUBTFUL_I).nonzero()[0].tolist():
+            # `ISI` is looked up as `isi`, yet `ısı` changes none of its letters.
+            dotless, first = to_form(typed[index]), keeps.item(index)
+            for option in range(first, first + sizes.item(index)):
+                is_as_typed[option] |= texts[option] == dotless
+        rows["habits"] = np.array(habits, np.uint32) | _habits(rows, likeliest, is_as_typed[best])
         columns = [
             features[best],
             bits(rows["signals"], _SEEN_SIGNALS),
@@ -172,12 +178,6 @@ class Table:
             _PERCENT_OF_COST[own["cost"]],
         ]
         vectors = self._encode(hashes, np.column_stack(columns))
-        is_as_typed = about["kind"] == Kind.KEEP.value
-        for index in has(rows["signals"], Signal.DOUBTFUL_I).nonzero()[0].tolist():
-            # `ISI` is looked up as `isi`, yet `ısı` changes none of its letters.
-            dotless, first = to_form(typed[index]), keeps.item(index)
-            for option in range(first, first + sizes.item(index)):
-                is_as_typed[option] |= texts[option] == dotless
         # Nothing is stored until nothing can fail, so the lists and arrays stay in step.
         options = self._options.claim(len(about))
         options["about"], options["hashes"], options["features"] = about, option_hashes, features
@@ -188,8 +188,10 @@ class Table:
         self.option_texts += texts
 
 
-def _habits(rows: Records, likeliest: Records) -> NDArray[np.uint32]:
-    own, kind = rows["own_traits"], likeliest["kind"] * (likeliest["cost"] < _SURE)
+def _habits(rows: Records, likeliest: Records, is_as_typed: Mask) -> NDArray[np.uint32]:
+    # A capital and an apostrophe together are the writer's word that this is a name, whatever its form mostly is.
+    is_name = (rows["shape"] == Shape.TITLE.value) & (likeliest["kind"] == Kind.SWAP_LETTERS.value)
+    own, kind = rows["own_traits"], likeliest["kind"] * ((likeliest["cost"] < _SURE) & ~is_as_typed & ~is_name)
     is_mended, is_ours = kind > 0, ~has(own, Trait.FOREIGN | Trait.SHARED | Trait.NEIGHBOURING)
     shown = {
         Habit.UNKNOWN_WORD: has(own, Trait.UNKNOWN) & ~has(rows["signals"], Signal.FIXED),

@@ -7,8 +7,7 @@ import pytest
 
 from durula.normalizer import Normalizer
 from durula.normalizer.result import Method
-from durula.schemas import REASONS
-from durula.schemas.dead_letters import DeadLetter, original_headers
+from durula.schemas.dead_letters import LETTER_REASONS, DeadLetter, original_headers
 from durula.schemas.feeds import reader_for
 from durula.schemas.outcomes import STATUSES, normalize_posts
 from durula.schemas.records import Origin, result_record
@@ -55,7 +54,7 @@ def test_the_schemas_list_what_the_code_can_say(shipped_schema):
     result = shipped_schema("result").schema["properties"]
     assert result["status"]["enum"] == [*STATUSES, "bad_row"]
     assert set(result["edits"]["items"]["properties"]["method"]["enum"]) == set(get_args(Method))
-    assert shipped_schema("dead-letter").schema["properties"]["durula.reason"]["enum"] == list(REASONS)
+    assert shipped_schema("dead-letter").schema["properties"]["durula.reason"]["enum"] == list(LETTER_REASONS)
 
 
 @pytest.mark.parametrize("content_dropped", [False, True])
