@@ -9,7 +9,7 @@ import pytest
 
 from durula.normalizer.candidate import METHODS
 
-COMMANDS = ["worker", "demo", "replay", "normalize", "explain", "report", "evaluate", "train", "learn"]
+COMMANDS = ["worker", "demo", "replay", "serve", "normalize", "explain", "report", "evaluate", "train", "learn"]
 GOLD = "cok\tÇok\nguzel\tgüzel\nbir\tbir\ngün\tgün\n"
 
 
