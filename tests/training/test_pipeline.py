@@ -1,4 +1,5 @@
 import json
+import shutil
 import subprocess
 
 import pytest
@@ -83,3 +84,9 @@ def test_a_folder_of_other_files_is_never_replaced(tiny_data):
     with pytest.raises(ValueError, match="something other than a bundle"):
         train(Recipe(tiny_data / "corpus", tiny_data / "train.norm", (tiny_data / "dev.norm",)), tiny_data / "corpus")
     assert (tiny_data / "corpus/clean/stories.txt").exists()
+
+
+def test_a_corpus_with_no_word_lists_trains_too(tiny_data, tmp_path):
+    corpus = shutil.copytree(tiny_data / "corpus", tmp_path / "corpus", ignore=shutil.ignore_patterns("lists"))
+    train(Recipe(corpus, tiny_data / "train.norm", (tiny_data / "dev.norm",), examples=6000), tmp_path / "bundle")
+    assert Normalizer.load(tmp_path / "bundle").normalize("kucuk cocuk gidiyo").text == "Küçük çocuk gidiyor"

@@ -45,6 +45,8 @@ class Stems:
 
     def inflections(self, count: int, chance: random.Random) -> list[str]:
         """Words put together at random. Most are in no corpus, like the rare words that traffic brings."""
+        if not self.stems:
+            return []
         stems, chains = (
             chance.choices(pieces, [math.exp(_DAMPING * piece.weight) for piece in pieces], k=_TRIES * count)
             for pieces in (self.stems, self.chains)
