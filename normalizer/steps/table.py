@@ -126,7 +126,7 @@ class Table:
             self._append(tokens, np.concatenate(sizes), np.concatenate(options, dtype=OPTION), list(chain(*texts)))
         return range(first, len(self._tokens))
 
-    def _options_of(self, drafts: Sequence[Draft]) -> tuple[Indices, Mask, Records, list[str]]:
+    def _options_of(self, drafts: Sequence[Draft]) -> tuple[Indices, Records, list[str]]:
         sizes, options, texts = [], list[Option](), []
         for token, candidates in drafts:
             changes = [candidate for candidate in candidates if candidate.text != token.form]
