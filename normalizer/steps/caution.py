@@ -81,7 +81,9 @@ class Stakes:
         self._has_listed_case = self._is_listed & ((own["capital"] < _LIKELY_NAME) | has(traits, Trait.ACRONYM))
 
         is_word = has(traits, Trait.STANDARD | Trait.VALID)
-        self._has_listed_case |= believes_capitals & (shapes == _UPPER) & has(traits, Trait.UNKNOWN) & ~is_word
+        # The capitals of `GOT` or of key-mashing are the writer's own.
+        is_strange = has(traits, Trait.UNKNOWN | Trait.FOREIGN | Trait.SHARED) & ~has(traits, Trait.VALID)
+        self._has_listed_case |= believes_capitals & (shapes == _UPPER) & is_strange
         self._is_common = has(reading.tokens["traits"][asked], Trait.VALID) & (shapes == _LOWER) & ~is_first
         costs = questions.options["cost"]
         likeliest = questions.options.take(best_in_each(~costs, questions.first_options, questions.inputs.owners))
