@@ -44,6 +44,8 @@ class Trait(IntFlag):
 # Logarithms are stored in a byte, in steps of this many nats. A cost is a negated log probability.
 COST_STEP, COUNT_STEP, COUNT_FLOOR = 1 / 32, 1 / 12, -3.0
 MOST_STEPS = 255
+# From this chance of a capital on, in percent, a word is more often a name than not.
+LIKELY_NAME = 50
 _RECENT_WORDS = 8192
 
 FORM = np.dtype(

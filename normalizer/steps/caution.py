@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..arrays import Indices, best_in_each, has
-from ..bundle.lexicon import COST_STEP, Trait, cost_of
+from ..bundle.lexicon import COST_STEP, LIKELY_NAME, Trait, cost_of
 from ..candidate import Kind
 from ..text.shapes import Shape
 from .batch import Reading
@@ -56,7 +56,6 @@ _SIGNS = (_HASTE, Habit.SHOUTED | Habit.STRAY_CAPITAL, Habit.TURKISH_LETTERS, Ha
 _SIGNS_OF_HABITS = np.array([[habit in sign for sign in _SIGNS] for habit in Habit], np.int32)
 # A post is careless with capitals from this many needless ones on, if it is hasty too or they are this share of it.
 _NEEDLESS_CAPITALS, _NEEDLESS_SHARE = 2, 0.4
-_LIKELY_NAME = 50
 _ALL_BUT_SURE = cost_of(math.log(0.95))
 _LOWER, _TITLE, _UPPER, _ = map(int, Shape)
 _IS_RESPELLING = np.isin(list(Kind), [Kind.UNSTRETCH, Kind.EXPAND, Kind.RESPELL, Kind.SPLIT])
@@ -78,12 +77,12 @@ class Stakes:
         self._is_name = believes_capitals & (shapes > is_first * _TITLE)
         self._is_listed = self._is_name & has(traits, Trait.LISTED_NAME)
         # `GALATASARAY` is a listed name too, but one that is shouted.
-        self._has_listed_case = self._is_listed & ((own["capital"] < _LIKELY_NAME) | has(traits, Trait.ACRONYM))
+        self._has_own_case = self._is_listed & ((own["capital"] < LIKELY_NAME) | has(traits, Trait.ACRONYM))
 
         is_word = has(traits, Trait.STANDARD | Trait.VALID)
         # The capitals of `GOT` or of key-mashing are the writer's own.
         is_strange = has(traits, Trait.UNKNOWN | Trait.FOREIGN | Trait.SHARED) & ~has(traits, Trait.VALID)
-        self._has_listed_case |= believes_capitals & (shapes == _UPPER) & is_strange
+        self._has_own_case |= believes_capitals & (shapes == _UPPER) & is_strange
         self._is_common = has(reading.tokens["traits"][asked], Trait.VALID) & (shapes == _LOWER) & ~is_first
         costs = questions.options["cost"]
         likeliest = questions.options.take(best_in_each(~costs, questions.first_options, questions.inputs.owners))
@@ -112,7 +111,7 @@ class Stakes:
         costs = is_unexpected * np.where(is_spacing, CAUTION.respacing_careful_text, CAUTION.changing_careful_text)
         costs += CAUTION.changing_foreign_word * self._is_foreign[owners]
         of_common_word = CAUTION.respelling_name * self._is_name + CAUTION.changing_listed_name * self._is_listed
-        costs += of_common_word[owners] * (options["capital"] < _LIKELY_NAME)
+        costs += of_common_word[owners] * (options["capital"] < LIKELY_NAME)
         costs += CAUTION.flipping_negation * options["flips_negation"]
         costs += CAUTION.making_obscenity * has(options["traits"] & ~self._typed_traits[owners], Trait.OBSCENE)
         costs *= ~self._questions.is_as_typed
@@ -132,6 +131,6 @@ class Stakes:
     def recasing_costs(self, chosen: Indices) -> NDArray[np.float64]:
         """For each question, of any shape but the writer's."""
         costs: NDArray[np.float64] = CAUTION.recasing_careful_text * (self._is_careful & ~self._opens_post)
-        costs += CAUTION.changing_listed_name * self._has_listed_case
+        costs += CAUTION.changing_listed_name * self._has_own_case
         costs *= self._questions.is_as_typed[chosen]
         return costs

@@ -3,7 +3,7 @@
 import math
 import re
 
-from ..bundle.lexicon import Lexicon, Trait
+from ..bundle.lexicon import LIKELY_NAME, Lexicon, Trait
 from ..candidate import Candidate, Source
 from ..text import capital_i, numbers, orthography, repair, tokenizer, turkish
 from .tokens import Draft, Habit, Signal, Token
@@ -20,7 +20,6 @@ _DIGITS = re.compile(r"\d+")
 _FIRST_PICTURE = "\u2190"
 # How often the labelled posts agree with the rules for what follows a number.
 _NUMBER_RULE_SCORE = math.log(0.95)
-_LIKELY_NAME = 50
 # An accented word is taken for a disguise only from this length on.
 _SHORTEST_DISGUISE = 3
 # A code is taken for a disguise if it would be a word this long, or one that was met this often.
@@ -82,7 +81,7 @@ def _as_meant(typed: str, lexicon: Lexicon) -> str:
     if not _is_turkish(plain, lexicon):
         return typed
     about = lexicon.describe(_reading(plain, lexicon))
-    is_common_word = about.traits & Trait.VALID and about.capital <= _LIKELY_NAME and len(plain) >= _SHORTEST_DISGUISE
+    is_common_word = about.traits & Trait.VALID and about.capital <= LIKELY_NAME and len(plain) >= _SHORTEST_DISGUISE
     return unmasked if is_common_word or not orthography.is_latin(typed) else typed
 
 
@@ -106,7 +105,7 @@ def disguised_word(code: str, lexicon: Lexicon) -> str | None:
     word = _reading(form, lexicon)
     is_long_word = len(word) >= _LONG_WORD and lexicon.morphology.stem_length(word) > 0
     is_likely = is_long_word or (
-        lexicon.standard_count(word) > _COMMON and lexicon.describe(word).capital < _LIKELY_NAME
+        lexicon.standard_count(word) > _COMMON and lexicon.describe(word).capital < LIKELY_NAME
     )
     return letters if is_likely and turkish.fold(word) == turkish.fold(form) else None
 

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..arrays import Growing, Indices, Mask, Records, best_in_each, bits, has, starts_of
-from ..bundle.lexicon import COST_STEP, MOST_STEPS, OPTION, Lexicon, Option, Trait, cost_of, count_steps
+from ..bundle.lexicon import COST_STEP, LIKELY_NAME, MOST_STEPS, OPTION, Lexicon, Option, Trait, cost_of, count_steps
 from ..candidate import Candidate, Kind
 from ..text.hashing import WHOLE, Hasher, Part
 from ..text.orthography import to_form
@@ -84,7 +84,6 @@ _HABIT_OF_CASE[Shape.LOWER, _NAME] = Habit.NAME_WITHOUT_CAPITAL
 _HABIT_OF_CASE[Shape.TITLE, _COMMON_WORD] = Habit.STRAY_CAPITAL
 _HABIT_OF_CASE[Shape.TITLE, _NAME] = Habit.NAME_WITH_CAPITAL
 _HABIT_OF_CASE[Shape.UPPER, : _NAME.start] = Habit.SHOUTED
-_LIKELY_NAME = 50
 
 # Gives each token its vector, from its hashes and features.
 Encoder = Callable[[NDArray[np.uint32], NDArray[np.uint8]], NDArray[np.integer]]
@@ -195,7 +194,7 @@ def _habits(rows: Records, likeliest: Records, is_as_typed: Mask) -> NDArray[np.
     is_mended, is_ours = kind > 0, ~has(own, Trait.FOREIGN | Trait.SHARED | Trait.NEIGHBOURING)
     shown = {
         Habit.UNKNOWN_WORD: has(own, Trait.UNKNOWN) & ~has(rows["signals"], Signal.FIXED),
-        Habit.TURKISH_WORD: is_ours & (is_mended | has(own, Trait.STANDARD) & (rows["capital"] < _LIKELY_NAME)),
+        Habit.TURKISH_WORD: is_ours & (is_mended | has(own, Trait.STANDARD) & (rows["capital"] < LIKELY_NAME)),
         Habit.FOREIGN_WORD: has(own, Trait.FOREIGN) & ~is_mended & ~has(rows["signals"], Signal.LONE_LETTER),
         Habit.NEIGHBOURING_WORD: has(own, Trait.NEIGHBOURING),
     }
